@@ -1,0 +1,11 @@
+"""Gymnasium envs in which an agent may ask a teacher for the best action, at a price.
+
+Importing this package registers the `AskHelp-...` ids with Gymnasium.
+"""
+
+from askhelp_envs.registration import register_envs
+from askhelp_envs.wrapper import AskForHelp
+
+__all__ = ["AskForHelp"]
+
+register_envs()

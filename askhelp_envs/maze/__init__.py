@@ -1,0 +1,1 @@
+"""The maze: its layouts, rules, observations and pictures."""

@@ -1,0 +1,89 @@
+"""What the built-in base envs share: an optimal teacher, and showing the last advice."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from askhelp_envs import checks
+from teachers import ValueTeacher
+
+if TYPE_CHECKING:
+    from askhelp_envs.window import Window
+
+ObsType = TypeVar("ObsType")
+Frame = NDArray[np.uint8]
+
+DEFAULT_DISCOUNT = 0.99
+
+
+class World(gym.Env[ObsType, int], ABC):
+    """A base env, which has no query action until `AskForHelp` wraps it.
+
+    Attributes:
+        action_names: What each action is called in a frame.
+        keys: The action of each key, for a human teacher.
+        default_discount: The teacher's discount unless the user gives one.
+        last_advice: The advice that led to this state, or None if the agent acted alone.
+            The wrapper keeps it up to date when there is a render mode.
+    """
+
+    action_names: ClassVar[tuple[str, ...]]
+    keys: ClassVar[dict[str, int]]
+    default_discount = DEFAULT_DISCOUNT
+
+    def __init__(self, render_mode: str | None) -> None:
+        checks.one_of("render_mode", render_mode, [None, *self.metadata["render_modes"]])
+        self.render_mode = render_mode
+        self.action_space = gym.spaces.Discrete(len(self.action_names))
+        self.last_advice: int | None = None
+        self._window: Window | None = None
+
+    @abstractmethod
+    def optimal_teacher(self, discount: float) -> ValueTeacher:
+        """Return the optimal teacher, or refuse a discount at which it would not solve the task."""
+
+    @abstractmethod
+    def picture(self) -> Frame:
+        """Draw the current state, shape [height, width, 3]."""
+
+    @abstractmethod
+    def text(self) -> str:
+        """Draw the current state in characters."""
+
+    def render(self) -> Any:
+        advice = None if self.last_advice is None else self.action_names[self.last_advice]
+        caption = "Acting alone" if advice is None else f"Asked: the teacher says {advice}"
+        if self.render_mode == "ansi":
+            return f"{self.text()}\n{caption}\n"
+        if self.render_mode is None:
+            gym.logger.warn('render() does nothing without a render_mode such as "rgb_array"')
+            return None
+        return self._present(caption, highlight=advice is not None)
+
+    def prompt(self) -> None:
+        """Tell the person at the window that the agent is waiting for advice."""
+        self.last_advice = None
+        self._present(f"Your advice? Press {', '.join(self.keys)}", highlight=True)
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_window": None}
+
+    def _present(self, caption: str, highlight: bool) -> Frame | None:
+        from askhelp_envs.drawing import captioned
+        from askhelp_envs.window import Window
+
+        frame = captioned(self.picture(), caption, highlight)
+        if self.render_mode == "rgb_array":
+            return frame
+        if self._window is None:
+            self._window = Window(self.spec.id if self.spec else "askhelp")
+        self._window.show(frame, self.metadata["render_fps"])
+        return None
