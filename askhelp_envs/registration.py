@@ -30,6 +30,8 @@ def register_envs() -> None:
     """Register every id, importing none of the worlds."""
     _register("AskHelp-Chain-v0", "askhelp_envs.chain:Chain", CHAIN_TIME_LIMIT)
     _register("AskHelp-Maze-v0", "askhelp_envs.maze.env:Maze", MAZE_TIME_LIMIT)
+    _register("AskHelp-Freeway-v0", "askhelp_envs.freeway.pixels:Freeway")
+    _register("AskHelp-FreewayObjects-v0", "askhelp_envs.freeway.objects:FreewayObjects")
 
 
 def _register(env_id: str, entry_point: str, time_limit: int | None = None) -> None:

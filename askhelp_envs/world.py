@@ -1,5 +1,6 @@
 """What the built-in base envs share: an optimal teacher, and showing the last advice."""
 
+import os
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -37,6 +38,8 @@ class World(gym.Env[ObsType, int], ABC):
     def __init__(self, render_mode: str | None) -> None:
         checks.one_of("render_mode", render_mode, [None, *self.metadata["render_modes"]])
         self.render_mode = render_mode
+        if render_mode is not None:
+            os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         self.action_space = gym.spaces.Discrete(len(self.action_names))
         self.last_advice: int | None = None
         self._window: Window | None = None
@@ -55,7 +58,7 @@ class World(gym.Env[ObsType, int], ABC):
 
     def render(self) -> Any:
         advice = None if self.last_advice is None else self.action_names[self.last_advice]
-        caption = "Acting alone" if advice is None else f"Asked: the teacher says {advice}"
+        caption = "Acting alone" if advice is None else f"Asked: the teacher said {advice}"
         if self.render_mode == "ansi":
             return f"{self.text()}\n{caption}\n"
         if self.render_mode is None:

@@ -1,6 +1,6 @@
 """The maze as a Gymnasium env."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from askhelp_envs.maze.generator import generate_layout
 from askhelp_envs.maze.layout import STANDARD_ROWS, Layout, LayoutSource, load_layout
@@ -11,9 +11,6 @@ from askhelp_envs.tabular import TabularWorld
 from askhelp_envs.world import Frame
 from askhelp_envs.wrapper import BuiltInEnv
 from teachers import TabularTeacher
-
-if TYPE_CHECKING:
-    from askhelp_envs.maze.picture import MazePainter
 
 STANDARD_SIZE = len(STANDARD_ROWS)
 
@@ -31,7 +28,6 @@ class MazeWorld(TabularWorld[Observation]):
         super().__init__(maze_model(layout), layout.start, layout.route_length, render_mode)
         self.observation_space = self.sensor.space
         self.default_time_limit = max(MAZE_TIME_LIMIT, 4 * layout.route_length)
-        self._painter: MazePainter | None = None
 
     def _seed_observations(self) -> None:
         # A stream of its own, so that `view` and `noise` change no slide and no fall.
@@ -53,11 +49,9 @@ class MazeWorld(TabularWorld[Observation]):
         return teacher
 
     def picture(self) -> Frame:
-        from askhelp_envs.maze.picture import MazePainter
+        from askhelp_envs.maze.picture import draw_maze
 
-        if self._painter is None:
-            self._painter = MazePainter(self.layout, self.sensor.view)
-        return self._painter.draw(self.s, self.last_advice)
+        return draw_maze(self.layout, self.sensor.view, self.s, self.last_advice)
 
     def text(self) -> str:
         cells = list(self.layout.cells)
