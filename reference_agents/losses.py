@@ -1,0 +1,149 @@
+"""Each loss as its gradient with respect to the network's outputs, summed over batch and heads.
+
+Values `q` have shape [batch, heads, actions] and `masks` [batch, heads]. The rest are [batch].
+"""
+
+import numpy as np
+
+from reference_agents.arrays import Bools, Floats, Ints
+from reference_agents.compiling import compiled, inlined, vectorised
+
+# Below this, a probability's square would be a slow denormal number in Adam.
+LOWEST_LOG_RATIO = -30.0
+
+
+@inlined
+def _first_best(values: Floats) -> int:
+    best = 0
+    for index in range(1, len(values)):
+        best = index if values[index] > values[best] else best
+    return best
+
+
+@compiled
+def double_q_targets(
+    next_q: Floats, next_target_q: Floats, rewards: Floats, discounts: Floats
+) -> Floats:
+    """Each online head picks the next action, and its target values it; shape [batch, heads]."""
+    targets = np.empty(next_q.shape[:2], np.float32)
+    for sample in range(next_q.shape[0]):
+        for head in range(next_q.shape[1]):
+            value = next_target_q[sample, head, _first_best(next_q[sample, head])]
+            targets[sample, head] = rewards[sample] + discounts[sample] * value
+    return targets
+
+
+@compiled
+def temporal_difference(
+    q: Floats, actions: Ints, targets: Floats, masks: Bools, weights: Floats, huber: bool
+) -> tuple[Floats, Floats]:
+    """The masked, weighted squared error (Vandenhof 2020, section 3.3.1), or Huber's loss.
+
+    Returns:
+        The gradient, and each transition's mean absolute error over the heads that train on it.
+    """
+    gradient = np.zeros(q.shape, np.float32)
+    mean_errors = np.empty(len(q), np.float32)
+    for sample, action in enumerate(actions):
+        total, heads = 0.0, 0
+        for head in range(q.shape[1]):
+            trains = masks[sample, head]
+            error = (q[sample, head, action] - targets[sample, head]) * trains
+            slope = min(max(error, -1.0), 1.0) if huber else 2 * error
+            gradient[sample, head, action] = weights[sample] * slope
+            total += abs(error)
+            heads += trains
+        mean_errors[sample] = total / max(heads, 1)
+    return gradient, mean_errors
+
+
+@compiled
+def large_margin(q: Floats, advised: Ints, masks: Bools, margin: float) -> Floats:
+    """`max_a(q[a] + margin * [a != advised]) - q[advised]` (Vandenhof 2020, section 3.3.3)."""
+    gradient = np.zeros(q.shape, np.float32)
+    for sample, advice in enumerate(advised):
+        for head in range(q.shape[1]):
+            rival, bar = advice, np.float64(q[sample, head, advice]) - margin
+            for action in range(q.shape[2]):
+                if action != advice and q[sample, head, action] > bar:
+                    rival, bar = action, np.float64(q[sample, head, action])
+            gradient[sample, head, rival] += masks[sample, head]
+            gradient[sample, head, advice] -= masks[sample, head]
+    return gradient
+
+
+def softmax(logits: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    rows = _below_highest(logits.reshape(-1, logits.shape[-1]))
+    _normalise(np.exp(rows, out=rows))  # NumPy's exp is vectorised, and numba's is not.
+    return rows.reshape(logits.shape)
+
+
+@compiled
+def _below_highest(logits: Floats) -> Floats:
+    shifted = np.empty(logits.shape, np.float32)
+    for row in range(len(logits)):
+        highest = logits[row, 0]
+        for value in logits[row]:
+            highest = value if value > highest else highest
+        for column in range(logits.shape[1]):
+            shifted[row, column] = max(logits[row, column] - highest, np.float32(LOWEST_LOG_RATIO))
+    return shifted
+
+
+@vectorised
+def _normalise(rows: Floats) -> None:
+    for row in range(len(rows)):
+        total = np.float32(0)
+        for column in range(rows.shape[1]):
+            total += rows[row, column]
+        for column in range(rows.shape[1]):
+            rows[row, column] /= total
+
+
+def classification(logits: Floats, labels: Ints) -> Floats:
+    """Cross-entropy of each head's `logits` [batch, heads, actions] against the labels."""
+    gradient = softmax(logits)
+    gradient[np.arange(len(labels)), :, labels] -= 1
+    return gradient
+
+
+@vectorised
+def categorical_targets(
+    next_probabilities: Floats, support: Floats, rewards: Floats, discounts: Floats
+) -> Floats:
+    """C51's target, shape [batch, atoms] (Bellemare, Dabney and Munos 2017, algorithm 1).
+
+    Args:
+        next_probabilities: The target head's distributions, shape [batch, actions, atoms]. The
+            action of highest mean is followed.
+        support: The atoms' evenly spaced values.
+    """
+    samples, actions, atoms = next_probabilities.shape
+    per_value = (atoms - 1) / (support[-1] - support[0])
+    targets = np.zeros((samples, atoms), np.float32)
+    means = np.empty(actions, np.float32)
+    for sample in range(samples):
+        for action in range(actions):
+            mean = np.float32(0)
+            for atom in range(atoms):
+                mean += next_probabilities[sample, action, atom] * support[atom]
+            means[action] = mean
+        masses = next_probabilities[sample, _first_best(means)]
+        for atom in range(atoms):
+            place = (rewards[sample] + discounts[sample] * support[atom] - support[0]) * per_value
+            place = min(place, atoms - 1) if place > 0 else 0.0
+            # The two shares sum to 1 also on an atom and at the ends, so no mass is lost.
+            lower = min(int(place), atoms - 2)
+            upper_share = masses[atom] * (place - lower)
+            targets[sample, lower] += masses[atom] - upper_share
+            targets[sample, lower + 1] += upper_share
+    return targets
+
+
+def categorical(logits: Floats, actions: Ints, targets: Floats, weights: Floats) -> Floats:
+    """Cross-entropy of the taken action's `logits` [batch, actions, atoms] against `targets`."""
+    taken = np.arange(len(actions)), actions
+    gradient = np.zeros(logits.shape, np.float32)
+    gradient[taken] = weights[:, None] * (softmax(logits[taken]) - targets)
+    return gradient

@@ -1,0 +1,1 @@
+"""Two networks behind one interface: a fused numba MLP, and torch modules."""

@@ -1,0 +1,143 @@
+"""The reference agents by name. Reading this table loads neither numba nor torch."""
+
+import hashlib
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from reference_agents.interface import Agent, Task
+from reference_agents.observations import encoding_for, is_image
+from reference_agents.parameters import checked, suggestion
+from reference_agents.settings import (
+    PIXEL_DEFAULTS,
+    ConstantSettings,
+    LearnerSettings,
+    NoSettings,
+    Settings,
+)
+
+# A process with its libraries loaded and its kernels compiled, in bytes.
+PLAIN_PROCESS = 150 * 10**6
+NUMBA_PROCESS = 350 * 10**6
+TORCH_PROCESS = 900 * 10**6
+
+
+@dataclass(frozen=True)
+class Preset:
+    """An agent's factory: `preset(task, seed, **parameters)`.
+
+    Attributes:
+        values: The parameters in which the preset differs from its schema's defaults.
+        schema: The dataclass that declares its parameters.
+        agent: Where the agent's class is, to be imported when one is built.
+    """
+
+    summary: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    schema: type[Any] = Settings
+    agent: str = "reference_agents.agent:RuleAgent"
+
+    def __call__(self, task: Task, seed: int, **parameters: Any) -> Agent:
+        settings = self.settings(task, parameters)
+        agent: Agent = pkgutil.resolve_name(self.agent)(task, seed, settings)
+        return agent
+
+    @property
+    def learns(self) -> bool:
+        return issubclass(self.schema, LearnerSettings)
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(each.name for each in fields(self.schema))
+
+    def settings(self, task: Task, parameters: Mapping[str, Any]) -> Any:
+        """Every parameter's value for this task."""
+        defaults = PIXEL_DEFAULTS if self.learns and is_image(task.observation_space) else {}
+        return self.schema(**{**defaults, **self.values, **checked(self.schema, parameters)})
+
+    def changes(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        """Check `parameters`, and return canonically those that may differ from the preset."""
+        given = checked(self.schema, parameters)
+        self.schema(**{**self.values, **given})  # Some parameters constrain each other.
+        own = self.schema(**self.values)
+        return {
+            name: value
+            for name, value in sorted(given.items())
+            if value != getattr(own, name) or name in PIXEL_DEFAULTS
+        }
+
+    def fingerprint(self, parameters: Mapping[str, Any]) -> str:
+        """Changes with the preset's row in the table, and with `parameters`."""
+        values = sorted({**self.values, **self.changes(parameters)}.items())
+        return hashlib.sha256(repr((self.agent, values)).encode()).hexdigest()[:16]
+
+    def memory(self, task: Task, parameters: Mapping[str, Any]) -> int:
+        """About the most bytes that a process running this agent takes."""
+        if not self.learns:
+            return PLAIN_PROCESS
+        settings = self.settings(task, parameters)
+        encoding = encoding_for(task.observation_space, settings.stacked_frames)
+        slot = encoding.frame_size * np.dtype(encoding.dtype).itemsize + settings.heads + 48
+        process = TORCH_PROCESS if settings.needs_torch(encoding.pixels) else NUMBA_PROCESS
+        return int(process + slot * min(settings.replay_capacity, task.steps))
+
+
+def _baseline(summary: str, name: str, schema: type[Any] = NoSettings) -> Preset:
+    return Preset(summary, schema=schema, agent=f"reference_agents.baselines:{name}")
+
+
+PRESETS = {
+    # Vandenhof 2020.
+    "voeq": Preset("VOE/Q: asks when the advice is worth its price", {"ask": "voeq"}),
+    "voeq-sl": Preset("VOE/Q that also imitates the advice", {"ask": "voeq", "supervised": True}),
+    "voe": Preset("Value of exploration; never asks"),
+    "voi": Preset("Value of information; never asks", {"explore": "voi"}),
+    "ucb": Preset("Upper confidence bound; never asks", {"explore": "ucb"}),
+    "epsilon-greedy": Preset("Epsilon-greedy; never asks", {"explore": "epsilon-greedy"}),
+    "thompson": Preset("Follows a head drawn each step; never asks", {"explore": "thompson"}),
+    "episodic-thompson": Preset(
+        "Follows a head drawn each episode; never asks", {"explore": "episodic-thompson"}
+    ),
+    "epsilon-voeq": Preset(
+        "Draws an epsilon-greedy action, and asks if that is worth more",
+        {"explore": "epsilon-greedy", "ask": "voeq-chosen"},
+    ),
+    "voeq-epsilon": Preset(
+        "Asks as VOE/Q does, and is else epsilon-greedy",
+        {"explore": "epsilon-greedy", "ask": "voeq"},
+    ),
+    "pi-query": Preset(
+        "VOE that asks at random, ever less often", {"ask": "pi-query", "budget": 7_157}
+    ),
+    # Nikolov, Kirschner, Berkenkamp and Krause 2019.
+    "dqn-ids": Preset(
+        "Information-directed sampling; never asks", {"explore": "ids", "ids_scale": 0.1}
+    ),
+    "c51-ids": Preset(
+        "Information-directed sampling that avoids noisy returns; never asks",
+        {"explore": "ids", "ids_scale": 0.1, "distributional": True},
+    ),
+    # Rivals: each way of asking cites its source.
+    "rcmp": Preset("VOE that asks when the heads disagree", {"ask": "rcmp"}),
+    "q-spread": Preset("VOE that asks when the actions look alike", {"ask": "q-spread"}),
+    "percentile": Preset(
+        "VOE that asks when the heads disagree unusually", {"ask": "percentile", "budget": 10_000}
+    ),
+    "early": Preset("VOE that spends its budget at once", {"ask": "early", "budget": 10_000}),
+    "clone": Preset(
+        "Spends its budget at once, then follows a classifier of the advice",
+        {"explore": "clone", "ask": "early", "budget": 3_000},
+    ),
+    "always-ask": _baseline("Asks at every step", "AlwaysAsk"),
+    "random": _baseline("Acts uniformly at random; never asks", "Random"),
+    "constant": _baseline("Repeats one action; never asks", "Constant", ConstantSettings),
+}
+
+
+def find_preset(name: str) -> Preset:
+    if name not in PRESETS:
+        raise ValueError(f"Unknown agent {name!r}. {suggestion(name, PRESETS)}")
+    return PRESETS[name]

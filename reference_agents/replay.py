@@ -1,0 +1,139 @@
+"""The learner's memory."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reference_agents.arrays import Bools, Floats, Ints
+from reference_agents.compiling import compiled
+from reference_agents.interface import Step
+from reference_agents.observations import Encoding
+from reference_agents.priorities import Priorities
+from reference_agents.settings import LearnerSettings
+
+
+class Batch(NamedTuple):
+    slots: Ints
+    observations: NDArray[Any]
+    actions: Ints
+    rewards: Floats
+    discounts: Floats  # 0 where the episode terminated, and `next_observations` is meaningless
+    next_observations: NDArray[Any]
+    masks: Bools  # [batch, heads]: which heads train on each transition
+    weights: Floats
+
+
+class Replay:
+    """A ring of frames, each stored once.
+
+    A transition sits in the slot of its observation's newest frame, and the next slot holds its
+    successor's. An episode's older first frames, and its last frame where a time limit ended it,
+    take slots that hold no transition, so that no stack or successor ever crosses a reset.
+    """
+
+    def __init__(
+        self, encoding: Encoding, settings: LearnerSettings, steps: int, rng: np.random.Generator
+    ) -> None:
+        self._encoding = encoding
+        self._settings = settings
+        self._rng = rng
+        self._slots = slots = min(settings.replay_capacity, (encoding.stack + 1) * (steps + 2))
+        self._frames = np.zeros((slots, encoding.frame_size), encoding.dtype)
+        self._actions = np.zeros(slots, np.int64)
+        self._rewards = np.zeros(slots, np.float32)
+        self._discounts = np.zeros(slots, np.float32)
+        self._masks = np.zeros((slots, settings.heads), np.bool_)
+        self.priorities = Priorities(slots, settings.priority_exponent, settings.priority_floor)
+        self._newest = -1
+        self._last_seen: Any = None  # The observation that the episode has reached, if one is on.
+
+        # The advised slots, oldest first, in a ring of their own.
+        self._advised = np.zeros(slots, np.int64)
+        self._advice_dropped = 0
+        self.advice_count = 0
+
+    def add(self, step: Step) -> None:
+        """Store the executed action and the base reward, since the ensemble models the base MDP."""
+        if not self._continues(step.observation):
+            for frame in self._encoding.frames(step.observation):
+                self._push(frame)
+        slot = self._newest
+        self._actions[slot] = step.action
+        self._rewards[slot] = step.base_reward
+        self._discounts[slot] = 0.0 if step.terminated else self._settings.discount
+        self._masks[slot] = self._rng.random(self._settings.heads) < self._settings.mask_probability
+        if not step.terminated:
+            self._push(self._new_frame(step))
+        self._last_seen = None if step.terminated or step.truncated else step.next_observation
+
+        self.priorities.add(slot)
+        if step.queried:
+            self._advised[(self._advice_dropped + self.advice_count) % self._slots] = slot
+            self.advice_count += 1
+
+    def sample(self, count: int, importance: float) -> Batch:
+        """Draw by priority, with weights that undo the share `importance` of its bias."""
+        return self._gather(*self.priorities.sample(self._rng.random(count), importance))
+
+    def sample_advice(self, count: int) -> Batch:
+        """Draw uniformly from the advised transitions."""
+        places = (self._rng.random(count) * self.advice_count).astype(np.int64)
+        slots = self._advised.take(places + self._advice_dropped % self._slots, mode="wrap")
+        return self._gather(slots, np.ones(count, np.float32))
+
+    def _continues(self, observation: Any) -> bool:
+        if self._last_seen is None:
+            return False
+        frames = self._encoding.frames
+        return observation is self._last_seen or np.array_equal(
+            frames(observation), frames(self._last_seen)
+        )
+
+    def _new_frame(self, step: Step) -> NDArray[Any]:
+        frames = self._encoding.frames(step.next_observation)
+        if len(frames) > 1 and not np.array_equal(frames[-2], self._frames[self._newest]):
+            raise ValueError(
+                "The observation's four channels are not its last four frames, oldest first. "
+                "Set stacked_frames=false to store each observation whole."
+            )
+        newest: NDArray[Any] = frames[-1]
+        return newest
+
+    def _push(self, frame: NDArray[Any]) -> None:
+        self._newest = (self._newest + 1) % self._slots
+        self._frames[self._newest] = frame
+        # This transition's oldest frame is the one just overwritten.
+        broken = (self._newest + self._encoding.stack - 1) % self._slots
+        self.priorities.remove(broken)
+        if self.advice_count and self._advised[self._advice_dropped % self._slots] == broken:
+            self._advice_dropped += 1
+            self.advice_count -= 1
+
+    def _gather(self, slots: Ints, weights: Floats) -> Batch:
+        encoding = self._encoding
+        now, later = _stacks(self._frames, slots, encoding.stack)
+        return Batch(
+            slots,
+            encoding.batch(now),
+            self._actions[slots],
+            self._rewards[slots],
+            self._discounts[slots],
+            encoding.batch(later),
+            self._masks.take(slots, axis=0),
+            weights,
+        )
+
+
+@compiled
+def _stacks(frames: NDArray[Any], slots: Ints, stack: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The frames of each slot's observation, and those of its successor."""
+    both = np.empty((2, len(slots), stack, frames.shape[1]), frames.dtype)
+    for sample, slot in enumerate(slots):
+        for later in range(2):
+            for depth in range(stack):
+                source = frames[(slot + later + depth + 1 - stack) % len(frames)]
+                target = both[later, sample, depth]
+                for index in range(len(source)):
+                    target[index] = source[index]
+    return both[0], both[1]
