@@ -1,0 +1,32 @@
+"""The `askhelp` command. Each command imports what it needs when called, so help is instant."""
+
+import sys
+
+import typer
+
+from leaderboard.cli import board, listing, run, submit
+from leaderboard.errors import InputError
+
+app = typer.Typer(
+    help="A benchmark suite in which an agent may ask a teacher for the best action, at a price.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(run.run)
+app.command("submit")(submit.submit)
+app.command("board")(board.board)
+app.command("list")(listing.list_all)
+
+
+def main() -> None:
+    try:
+        app(prog_name="askhelp")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"
+        )

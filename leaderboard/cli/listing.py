@@ -1,0 +1,32 @@
+"""askhelp list"""
+
+import inspect
+
+import typer
+
+
+def list_all() -> None:
+    """List what can be run."""
+    import gymnasium as gym
+    from gymnasium.envs.registration import load_env_creator
+
+    from leaderboard.labels import describe_setting
+    from leaderboard.tracks import TRACKS
+    from reference_agents.presets import PRESETS
+
+    envs = {
+        name: (inspect.getdoc(load_env_creator(str(spec.entry_point))) or "").partition("\n")[0]
+        for name, spec in list(gym.registry.items())
+        if name.startswith("AskHelp-")
+    }
+    sections = {
+        "Envs (--env)": envs,
+        "Agents (--agent)": {name: preset.summary for name, preset in PRESETS.items()},
+        "Tracks (--track)": {name: describe_setting(setting) for name, setting in TRACKS.items()},
+    }
+    typer.echo("\n\n".join(_section(title, lines) for title, lines in sections.items()))
+
+
+def _section(title: str, summaries: dict[str, str]) -> str:
+    width = max(map(len, summaries))
+    return "\n".join([title, *(f"  {name:{width}}  {text}" for name, text in summaries.items())])

@@ -1,0 +1,57 @@
+"""Jobs on a Dask cluster, with the same events as on local workers."""
+
+import queue
+import threading
+import uuid
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from leaderboard.errors import InputError, as_input_error
+from leaderboard.workers import Failure, Job, Progress, Result, Work, attempt
+
+# A run owns its process's global generators and imports, however many threads a worker has.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def on_cluster(
+    work: Work[Job, Result], jobs: Sequence[Job], scheduler: str
+) -> Generator[tuple[Job, Result | Progress | Failure], None, None]:
+    """Yield each job's progress and then its outcome. Dask redoes the job of a lost worker."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError('--scheduler needs Dask: pip install "askhelp[cluster]"') from error
+
+    with as_input_error(f"Can't reach a Dask scheduler at {scheduler}", OSError):
+        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
+    with client:
+        events: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
+        topic = f"askhelp-{uuid.uuid4().hex}"
+        client.subscribe_topic(
+            topic, lambda event: events.put((event[1][0], Progress(event[1][1])))
+        )
+        futures = {}
+        for index, job in enumerate(jobs):
+            futures[index] = client.submit(_work, work, job, topic, index, key=f"{topic}-{index}")
+            futures[index].add_done_callback(lambda _, index=index: events.put((index, None)))
+        while futures:
+            index, progress = events.get()
+            if index in futures:
+                yield jobs[index], progress or _outcome(futures.pop(index))
+
+
+def _outcome(future: Any) -> Any:
+    try:
+        return future.result()
+    except Exception as error:
+        return Failure(f"The cluster could not finish it: {error!r}")
+
+
+def _work(work: Work[Job, Result], job: Job, topic: str, index: int) -> Result | Failure:
+    from distributed import get_worker
+
+    def send(progress: Progress) -> None:
+        get_worker().log_event(topic, (index, progress.steps))
+
+    with _ONE_AT_A_TIME:
+        return attempt(work, job, send, interval=2.0)
