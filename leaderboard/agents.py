@@ -77,6 +77,8 @@ class AgentSpec:
     def built(self, task: Task, seed: int) -> Iterator[Agent]:
         """The agent, for as long as its modules stay imported."""
         if self.code is None:
+            if self.with_params(self.keywords) != self:
+                raise RuntimeError(f"This worker's askhelp defines {self.name} differently.")
             yield find_preset(self.name)(task, seed, **self.keywords)
             return
         with self.code.imported() as factory:

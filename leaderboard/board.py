@@ -5,8 +5,10 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from leaderboard.errors import InputError, as_input_error, cause
 from leaderboard.folder import RunFolder
@@ -33,6 +35,12 @@ _GROUPED = {
 }
 
 Cells = dict[str, str]
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
 
 
 def read_rows(source: Path) -> list[Row]:
@@ -62,13 +70,17 @@ def read_board(path: Path, *, to_rewrite: bool = False) -> list[Row]:
     if text.count("\n") > MAX_BOARD_ROWS + 1:
         raise InputError(f"{path} is over a board's limit of {MAX_BOARD_ROWS:,} rows.")
     with as_input_error(str(path)):
-        return _rows(list(_table(text, to_rewrite))) if text.strip() else []
+        if not text.strip():
+            return []
+        lines = io.StringIO(text)
+        header = _find_header(lines)
+        table = list(_table(lines, header, to_rewrite))
+        return _rows(table, _decimal_mark(table) or ("." if header.delimiter == "," else None))
 
 
-def _table(text: str, to_rewrite: bool) -> Iterator[tuple[int, Cells]]:
+def _table(lines: Iterator[str], found: _Header, to_rewrite: bool) -> Iterator[tuple[int, Cells]]:
     """Each row's line number and cells."""
-    lines = io.StringIO(text)
-    above, delimiter, header = _find_header(lines)
+    above, delimiter, header = found
     if missing := [column for column in COLUMNS if column not in header]:
         raise ValueError(f"line {above}: the header lacks {', '.join(missing)}")
     if repeated := [column for column in COLUMNS if header.count(column) > 1]:
@@ -95,13 +107,13 @@ def _table(text: str, to_rewrite: bool) -> Iterator[tuple[int, Cells]]:
         raise ValueError(f"line {above + reader.line_num}: {error}") from error
 
 
-def _find_header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """The first line that names most of the columns: its number, its delimiter and the names."""
+def _find_header(lines: Iterator[str]) -> _Header:
+    """The first line that names most of the columns."""
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
         for delimiter in ",;\t|":
             names = [_column(cell) for cell in line[:10_000].split(delimiter)]
             if 2 * len(set(names) & set(COLUMNS)) > len(COLUMNS):
-                return number, delimiter, names
+                return _Header(number, delimiter, names)
     raise ValueError(f"no line is a board's header, which names the columns {', '.join(COLUMNS)}")
 
 
@@ -109,8 +121,7 @@ def _column(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().strip('"').strip().lower())
 
 
-def _rows(table: list[tuple[int, Cells]]) -> list[Row]:
-    mark = _decimal_mark(table)
+def _rows(table: list[tuple[int, Cells]], mark: str | None) -> list[Row]:
     settings: dict[tuple[str, ...], Setting] = {}
     found: dict[tuple[Entry, int], tuple[int, Row]] = {}
     for line, cells in table:
@@ -118,6 +129,8 @@ def _rows(table: list[tuple[int, Cells]]) -> list[Row]:
             for column in _NUMBERS:
                 if not cells[column].isdigit():
                     cells[column] = _plain_number(cells[column], mark, column)
+                    if column in _WHOLE_NUMBERS and "E" in cells[column].upper():
+                        cells[column] = _written_out(cells[column])
             key = (cells["track"], *(cells[column] for column in _SETTING_COLUMNS))
             if key not in settings:
                 settings[key] = _setting(cells)
@@ -162,6 +175,13 @@ def _plain_number(cell: str, mark: str | None, column: str) -> str:
     elif _other(mark) in cell:
         raise ValueError(f"{column} is {cell!r}, but this board's decimal mark is {mark!r}")
     return cell.replace(mark, ".")
+
+
+def _written_out(cell: str) -> str:
+    """1000000 for a spreadsheet's 1.00E+06. Anything else is left for validation to name."""
+    with suppress(ValueError):
+        return repr(float(cell))
+    return cell
 
 
 def _setting(cells: Cells) -> Setting:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from leaderboard.agents import checked_name
 from leaderboard.errors import as_input_error
 from leaderboard.folder import RunFolder
-from leaderboard.labels import describe_run
+from leaderboard.labels import count, describe_run
 from leaderboard.meter import Meter
 from leaderboard.rows import Entry, Row
 from leaderboard.settings import Seed, Setting, to_json
@@ -32,7 +32,7 @@ class RecordedEnv(Meter):
         super().close()
         if 0 < self.steps_left < self.task.steps:
             warnings.warn(
-                f"Nothing was recorded: the run was {self.steps_left:,} steps short of its "
+                f"Nothing was recorded: the run was {count(self.steps_left, 'step')} short of its "
                 f"{self.task.steps:,}.",
                 stacklevel=2,
             )

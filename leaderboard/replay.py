@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 
 from leaderboard.meter import Meter
@@ -16,6 +17,11 @@ _STEPS_PER_REPORT = 10_000
 def replay(record: Record, report: Callable[[int], None] = lambda steps: None) -> Record:
     """The record that these actions give under the same setting and seed."""
     row = record.row
+    # Gymnasium imports the module that an id names before a colon.
+    if ":" in row.setting.env:
+        raise ValueError(f"{row.setting.env} would import code, which a replay never does")
+    if row.setting.keywords(row.seed).get("teacher") == "human":
+        raise ValueError("a person's advice can't be replayed")
     with closing(Meter(fast_twin(row.setting), row.seed)) as meter:
         if (highest := record.actions.max()) > meter.task.query_action:
             raise ValueError(f"it holds action {highest}, which {row.setting.env} lacks")
@@ -33,7 +39,7 @@ def objection(path: Path, report: Callable[[int], None] = lambda steps: None) ->
     try:
         claimed = read_record(path)
         actual = replay(claimed, report)
-    except ValueError as error:
+    except (ValueError, TypeError, gym.error.Error) as error:
         return str(error)
     if columns := claimed.row.differences(actual.row):
         said, seen = (vars(record.row)[columns[0]] for record in (claimed, actual))

@@ -1,6 +1,7 @@
 """The statistics of a ranking. Scores have the shape [entries, seeds]."""
 
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,32 +9,38 @@ from numpy.typing import NDArray
 Scores = NDArray[np.float64]
 
 CONFIDENCE = 0.95
-RESAMPLES = 2000
+RESAMPLES = 5**5  # Every resample there is of the protocol's five seeds.
 _ENTRIES_PER_BATCH = 500
 
 
 def interquartile_mean(scores: Scores) -> Scores:
     """The mean without the lowest and highest quarter, rounded down (Agarwal et al. 2021)."""
-    seeds = scores.shape[-1]
-    middle = np.sort(scores)[..., seeds // 4 : seeds - seeds // 4]
-    return np.asarray(middle.mean(axis=-1))
+    return np.asarray(_middle_half(scores).mean(axis=1))
+
+
+def _middle_half(values: NDArray[Any]) -> NDArray[Any]:
+    size = values.shape[1]
+    return np.sort(values)[:, size // 4 : size - size // 4]
 
 
 def bootstrap_interval(scores: Scores) -> Scores:
     """The percentile bootstrap interval of each entry's interquartile mean, shape [entries, 2].
 
-    Every entry gets the same seeded resamples, so its interval depends on its own scores alone.
-    With one seed there is none, and both ends are NaN.
+    Up to five seeds it is exact. Beyond, every entry gets the same seeded resamples, so that its
+    interval depends on its own scores alone. With one seed there is none: both ends are NaN.
     """
     entries, seeds = scores.shape
     if seeds < 2:
         return np.full((entries, 2), np.nan)
+    if seeds**seeds <= RESAMPLES:
+        draws = np.indices([seeds] * seeds).reshape(seeds, -1).T
+    else:
+        draws = np.random.default_rng(0).integers(seeds, size=(RESAMPLES, seeds))
     # Once scores are sorted, a resample's interquartile mean is a fixed weighting of them.
-    draws = np.sort(np.random.default_rng(0).integers(seeds, size=(RESAMPLES, seeds)))
-    kept = draws[:, seeds // 4 : seeds - seeds // 4]
-    weights = np.zeros((seeds, RESAMPLES))
-    np.add.at(weights, (kept, np.arange(RESAMPLES)[:, None]), 1.0)
-    tail = round(RESAMPLES * (1 - CONFIDENCE) / 2)
+    kept = _middle_half(draws)
+    weights = np.zeros((seeds, len(draws)))
+    np.add.at(weights, (kept, np.arange(len(draws))[:, None]), 1.0)
+    tail = int(len(draws) * (1 - CONFIDENCE) / 2)
     batches = np.split(np.sort(scores), range(_ENTRIES_PER_BATCH, entries, _ENTRIES_PER_BATCH))
     ends = [np.sort(batch @ weights)[:, [tail, -1 - tail]] for batch in batches]
     return np.concatenate(ends) / len(kept[0])

@@ -124,10 +124,6 @@ def _fresh(
 
 
 def _objections(rows: dict[Path, Row], jobs: int, quiet: bool) -> Iterable[str]:
-    # Gymnasium imports the module that such an id names, and a replay runs no stranger's code.
-    _refuse(
-        f"{p}: {r.setting.env} needs an import" for p, r in rows.items() if ":" in r.setting.env
-    )
     steps = sum(row.setting.steps for row in rows.values())
     if steps < _STEPS_WORTH_A_WORKER:
         yield from (f"{path}: {reason}" for path in rows if (reason := objection(path)))

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -170,6 +170,7 @@ def _do(
                 summary = f"net reward {row.net_reward:,.2f}, queries {row.queries:,}"
                 display.finish(run, run.setting.steps, f"{run}: {summary}")
                 if time.monotonic() >= results_due:
-                    folder.write_results()
+                    with suppress(PermissionError):  # Excel locks a file that it has open.
+                        folder.write_results()
                     results_due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
     return failures

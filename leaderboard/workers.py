@@ -1,5 +1,6 @@
 """Jobs on local worker processes. A job that raises, or kills its worker, fails alone."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -100,6 +101,8 @@ def on_workers(
                     yield job, worker.receive()
     finally:
         for worker in workers:
+            worker.pipe.close()
+        for worker in workers:
             worker.stop()
 
 
@@ -129,7 +132,6 @@ class _Worker(Generic[Job]):
                     self.job = None
                 return message
         self.job = None
-        self.process.join(timeout=5)
         self.stop()
         code = self.process.exitcode or 0
         how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
@@ -137,9 +139,11 @@ class _Worker(Generic[Job]):
         return Failure(f"Its worker {how}.{hint}")
 
     def stop(self) -> None:
+        self.pipe.close()
+        if self.job is None:
+            self.process.join(timeout=5)  # Time to flush the logs that an agent has open.
         self.process.kill()
         self.process.join()
-        self.pipe.close()
 
 
 def _serve(work: Work[Any, Any], pipe: "Connection[Any, Any]") -> None:
@@ -147,9 +151,8 @@ def _serve(work: Work[Any, Any], pipe: "Connection[Any, Any]") -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            outcome = attempt(work, pipe.recv(), pipe.send, interval=0.2)
-            print(end="", flush=True)  # What an agent printed would be lost when the worker ends.
-            pipe.send(outcome)
+            pipe.send(attempt(work, pipe.recv(), pipe.send, interval=0.2))
+    gc.freeze()  # Spares the exit a collection of numba's and torch's many objects.
 
 
 def _exit_with_parent() -> None:

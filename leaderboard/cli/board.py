@@ -20,7 +20,8 @@ def board(
     ] = None,
     format_: Annotated[str, Option("--format", metavar="table|csv|markdown|latex")] = "table",
     seeds: Annotated[
-        int | None, Option(min=1, metavar="N", help="How many seeds. [default: 5 on a track]")
+        int | None,
+        Option(min=1, max=1000, metavar="N", help="How many seeds. [default: 5 on a track]"),
     ] = None,
     first_seed: options.FirstSeed = 0,
 ) -> None:

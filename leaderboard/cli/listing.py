@@ -15,7 +15,7 @@ def list_all() -> None:
     from reference_agents.presets import PRESETS
 
     envs = {
-        name: (inspect.getdoc(load_env_creator(str(spec.entry_point))) or "").partition("\n")[0]
+        name: _summary(load_env_creator(str(spec.entry_point)))
         for name, spec in list(gym.registry.items())
         if name.startswith("AskHelp-")
     }
@@ -25,6 +25,11 @@ def list_all() -> None:
         "Tracks (--track)": {name: describe_setting(setting) for name, setting in TRACKS.items()},
     }
     typer.echo("\n\n".join(_section(title, lines) for title, lines in sections.items()))
+
+
+def _summary(env: object) -> str:
+    """An env's manual starts with its id and a colon."""
+    return (inspect.getdoc(env) or "").partition("\n")[0].partition(": ")[2].replace("`", "")
 
 
 def _section(title: str, summaries: dict[str, str]) -> str:
