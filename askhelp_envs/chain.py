@@ -16,7 +16,7 @@ from teachers.planning import Outcome
 MAX_LENGTH = 10_000
 
 
-class ChainWorld(TabularWorld[int]):
+class ChainWorld(TabularWorld[Any]):
     """The base env of `Chain`.
 
     Attributes:

@@ -20,7 +20,7 @@ Frame = NDArray[np.uint8]
 DEFAULT_DISCOUNT = 0.99
 
 
-class World(gym.Env[ObsType, int], ABC):
+class World(gym.Env[ObsType, Any], ABC):
     """A base env, which has no query action until `AskForHelp` wraps it.
 
     Attributes:

@@ -1,5 +1,6 @@
 """The one wrapper that sells advice."""
 
+import inspect
 import operator
 from typing import Any, SupportsIndex
 
@@ -148,4 +149,16 @@ class BuiltInEnv(AskForHelp[ObsType]):
 
     def __init__(self, world: World[ObsType], query_cost: float, **teaching: Any) -> None:
         RecordConstructorArgs.__init__(self)
+        allowed = _keywords(type(self)) + _keywords(AskForHelp)
+        for keyword in teaching:
+            if keyword not in allowed:
+                raise TypeError(
+                    f"{type(self).__name__} has no keyword {keyword!r}; "
+                    f"it takes {', '.join(allowed)}"
+                )
         super().__init__(world, query_cost, **teaching)
+
+
+def _keywords(env_class: type) -> list[str]:
+    parameters = inspect.signature(env_class).parameters.values()
+    return [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]

@@ -1,0 +1,219 @@
+"""Times the envs and teachers on one core, each beside its peer in the same run.
+
+    python benchmarks/envs.py                  everything but the 100 games, in under a minute
+    python benchmarks/envs.py --only maze      one part
+    python benchmarks/envs.py --only games     100 consecutive games on the emulator: minutes
+
+The peers need minigrid, and OpenCV for Gymnasium's Atari stack.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from importlib.util import find_spec
+from types import SimpleNamespace
+from typing import Any
+
+import ale_py
+import gymnasium as gym
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import askhelp_envs  # noqa: F401 (registers the ids)
+from askhelp_envs.freeway.pixels import JOYSTICK, load_emulator
+from teachers.freeway import FreewayTeacher, ram, read_ram, rules
+from teachers.freeway.planner import freeway_values
+
+ROUNDS = 15
+SECONDS_PER_TURN = 0.05
+FRESH_PROCESSES = 3
+
+Stepper = Callable[[], int]
+"""Takes a batch of steps, and returns how many."""
+
+
+def random_play(env: gym.Env[Any, Any], batch: int = 1_000) -> Stepper:
+    """Uniformly random actions, so queries too, with the resets that they lead to."""
+    assert isinstance(env.action_space, gym.spaces.Discrete)
+    rng, n_actions = np.random.default_rng(0), env.action_space.n
+    env.reset(seed=0)
+
+    def run() -> int:
+        for action in rng.integers(n_actions, size=batch).tolist():
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return batch
+
+    return run
+
+
+def rates(steppers: dict[str, Stepper]) -> dict[str, list[float]]:
+    """Steps a second in each round. Taking turns spreads the machine's moods over all alike."""
+    measured: dict[str, list[float]] = {name: [] for name in steppers}
+    for run in steppers.values():
+        run()
+    for _ in range(ROUNDS):
+        for name, run in steppers.items():
+            steps, start = 0, time.perf_counter()
+            while (elapsed := time.perf_counter() - start) < SECONDS_PER_TURN:
+                steps += run()
+            measured[name].append(steps / elapsed)
+    return measured
+
+
+def report(what: str, result: str, target: str = "", met: bool = True) -> None:
+    verdict = f"target {target}: {'met' if met else 'MISSED'}" if target else ""
+    print(f"{what:<52} {result:<42} {verdict}".rstrip(), flush=True)
+
+
+def compare(measured: dict[str, list[float]], ours: str, peer: str, target: float = 0) -> None:
+    ratio = statistics.median(np.divide(measured[ours], measured[peer]))
+    speeds = " / ".join(f"{statistics.median(measured[name]):,.0f}" for name in (ours, peer))
+    goal = f"{target:g}x" if target else ""
+    report(f"{ours} / {peer}", f"{ratio:5.2f}x  ({speeds} steps/s)", goal, ratio >= target)
+
+
+def report_limit(what: str, value: float, limit: float, unit: str) -> None:
+    report(what, f"{value:.3g} {unit}", f"under {limit:g} {unit}", value < limit)
+
+
+def in_fresh_processes(setup: str, timed: str) -> tuple[float, float]:
+    """Return the median seconds that `timed` takes, and the median peak memory in MB."""
+    code = (
+        f"import time; {setup}; start = time.perf_counter(); {timed}\n"
+        "seconds = time.perf_counter() - start\n"
+        "status = open('/proc/self/status').read()\n"
+        "print(seconds, int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6)"
+    )
+    runs = [subprocess.check_output([sys.executable, "-c", code]) for _ in range(FRESH_PROCESSES)]
+    seconds, megabytes = np.median([[float(word) for word in run.split()] for run in runs], axis=0)
+    return seconds, megabytes
+
+
+def chain() -> None:
+    envs = {
+        "Chain": gym.make("AskHelp-Chain-v0"),
+        "Chain, length 1,000, slip 0.1": gym.make("AskHelp-Chain-v0", length=1_000, slip=0.1),
+        "FrozenLake8x8": gym.make("FrozenLake8x8-v1"),
+    }
+    measured = rates({name: random_play(env) for name, env in envs.items()})
+    for ours in list(envs)[:2]:
+        compare(measured, ours, "FrozenLake8x8", 2.5)
+
+
+def maze() -> None:
+    envs = {
+        "Maze": gym.make("AskHelp-Maze-v0"),
+        "Maze, size 75": gym.make("AskHelp-Maze-v0", layout_seed=1, size=75),
+        "Maze, teacher_p 0.5": gym.make("AskHelp-Maze-v0", teacher_p=0.5),
+        "Maze, view 9": gym.make("AskHelp-Maze-v0", view=9),
+        "FrozenLake8x8": gym.make("FrozenLake8x8-v1"),
+    }
+    steppers = {name: random_play(env) for name, env in envs.items()}
+    four_rooms = random_play(gym.make("minigrid:MiniGrid-FourRooms-v0"), batch=100)
+    measured = rates(steppers | {"MiniGrid-FourRooms": four_rooms})
+    for ours in list(envs)[:3]:
+        compare(measured, ours, "FrozenLake8x8", 1.2)
+    compare(measured, "Maze, view 9", "FrozenLake8x8")
+    compare(measured, "Maze", "MiniGrid-FourRooms", 8)
+
+
+def freeway() -> None:
+    ale = load_emulator()
+
+    def bare_emulator() -> int:
+        for _ in range(3 * 20):
+            ale.act(ale_py.Action.UP)
+        if ale.game_over():
+            ale.reset_game()
+        return 20
+
+    freeway_values(0.99)
+    steppers = {
+        "Freeway": random_play(gym.make("AskHelp-Freeway-v0"), batch=20),
+        "FreewayObjects": random_play(gym.make("AskHelp-FreewayObjects-v0")),
+        "the bare emulator": bare_emulator,
+    }
+    stack = "Gymnasium's Atari stack"
+    if find_spec("cv2"):
+        atari = gym.make("ALE/Freeway-v5", frameskip=1, difficulty=1)
+        skipping = gym.wrappers.AtariPreprocessing(atari, frame_skip=3)
+        steppers[stack] = random_play(gym.wrappers.FrameStackObservation(skipping, 4), batch=20)
+    measured = rates(steppers)
+    if stack in measured:
+        compare(measured, "Freeway", stack, 1.2)
+    else:
+        report(f"Freeway / {stack}", "not measured: pip install opencv-python-headless")
+    compare(measured, "Freeway", "the bare emulator")
+    compare(measured, "FreewayObjects", "Freeway", 50)
+
+
+def teacher_reading(ale: ale_py.ALEInterface) -> FreewayTeacher:
+    return FreewayTeacher(SimpleNamespace(situation=lambda: read_ram(ale.getRAM().tobytes())))
+
+
+def teacher() -> None:
+    setup = "from teachers.freeway.planner import freeway_values"
+    seconds, _ = in_fresh_processes(setup, "freeway_values(0.99)")
+    report_limit("Building the Freeway teacher", seconds, 1, "s")
+    ale = load_emulator()
+    ale.act(ale_py.Action.UP)
+    advise = teacher_reading(ale).advise
+    answers = rates({"advice": lambda: len([advise(None) for _ in range(1_000)])})["advice"]
+    report_limit("Its answer, reading the RAM included", 1e6 / statistics.median(answers), 5, "us")
+
+
+def startup() -> None:
+    seconds, _ = in_fresh_processes("import gymnasium", "import askhelp_envs")
+    report_limit("import askhelp_envs, after gymnasium", 1e3 * seconds, 20, "ms")
+    make = "gymnasium.make('AskHelp-Maze-v0', layout_seed=0, size=151)"
+    seconds, megabytes = in_fresh_processes("import gymnasium, askhelp_envs", make)
+    report_limit("Making a 151 x 151 maze with its teacher", seconds, 2, "s")
+    report_limit("The peak memory of that process", megabytes, 300, "MB")
+
+
+def games() -> None:
+    """The teacher on one bare emulator, whose own resets start games in either phase."""
+    ale, rng = load_emulator(), np.random.default_rng(0)
+    advise = teacher_reading(ale).advise
+    scores, hits, late_starts = [], 0, 0
+    for _ in range(100):
+        ale.reset_game()
+        late_starts += int(ale.getRAM()[ram.CLOCK_LOW])
+        executed, score, stunned = rules.STAY, 0, False
+        for _ in range(rng.integers(1, 31)):
+            ale.act(JOYSTICK[executed])
+        while not ale.game_over():
+            advice = advise(None)
+            for draw in rng.random(rng.integers(2, 5)):
+                executed = executed if draw < rules.STICKINESS else advice
+                score += ale.act(JOYSTICK[executed])
+            was_stunned, stunned = stunned, int(ale.getRAM()[ram.TIMER]) in rules.HIT_TIMERS
+            hits += stunned and not was_stunned
+        scores.append(score)
+    mean = statistics.mean(scores)
+    report("Games by crossings", f"{dict(Counter(scores))}; {late_starts} in phase 1")
+    report("Mean crossings over 100 games", f"{mean:.2f}", "33.95", mean >= 33.95)
+    report("Hits in all", str(hits), "at most 2", hits <= 2)
+
+
+def main() -> None:
+    quick = [chain, maze, freeway, teacher, startup]
+    parts = {part.__name__: part for part in [*quick, games]}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--only", choices=parts, help="run this part alone")
+    only = parser.parse_args().only
+    with threadpool_limits(1):
+        for part in [parts[only]] if only else quick:
+            part()
+
+
+if __name__ == "__main__":
+    main()
