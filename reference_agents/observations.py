@@ -1,6 +1,5 @@
 """How observations are stored, and how they reach a network."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ class Encoding:
     """Flat observations: each is one frame of floats.
 
     Attributes:
-        shape: The shape of one observation as the network takes it.
+        shape: The shape of one observation as a torch trunk takes it.
         stack: The frames in an observation. Successive observations share all but one.
     """
 
@@ -24,36 +23,33 @@ class Encoding:
     pixels = False
 
     def __init__(self, space: spaces.Space[Any]) -> None:
-        self._space = space
-        self.shape: tuple[int, ...] = (spaces.flatdim(space),)
-
-    @property
-    def frame_size(self) -> int:
-        return math.prod(self.shape) // self.stack
+        self._to_flatten = None if isinstance(space, spaces.Box) else space
+        self.frame_size = spaces.flatdim(space)
+        self.shape = (isinstance(space, spaces.Box) and space.shape) or (self.frame_size,)
 
     def frames(self, observation: Any) -> NDArray[Any]:
         """The observation as it is stored, shape [stack, frame_size]."""
-        if not isinstance(self._space, spaces.Box):
-            observation = spaces.flatten(self._space, observation)
+        if self._to_flatten is not None:
+            observation = spaces.flatten(self._to_flatten, observation)
         return np.ascontiguousarray(observation, self.dtype).reshape(self.stack, self.frame_size)
 
     def batch(self, frames: NDArray[Any]) -> NDArray[Any]:
-        """The network's input, from the frames of whole observations in a row."""
-        return frames.reshape(-1, *self.shape)
+        """The network's input, shape [batch, inputs], from each observation's frames in a row."""
+        return frames
 
     def single(self, observation: Any) -> NDArray[Any]:
         """The network's input for a batch of one."""
-        return self.batch(self.frames(observation))
+        return self.batch(self.frames(observation).reshape(1, -1))
 
 
 class _OneHot(Encoding):
     """Stored as an index, so that replay doesn't grow with the number of states."""
 
     dtype = np.int64
-    frame_size = 1
 
     def __init__(self, space: spaces.Discrete[Any]) -> None:
         super().__init__(space)
+        self.frame_size = 1
         self._start = int(space.start)
 
     def frames(self, observation: Any) -> NDArray[Any]:
@@ -76,6 +72,7 @@ class _Pixels(Encoding):
         self._axes = _channels_first(space.shape)
         self.shape = tuple(space.shape[axis] for axis in self._axes)
         self.stack = 4 if stacked_frames and self.shape[0] == 4 else 1
+        self.frame_size //= self.stack
 
     def frames(self, observation: Any) -> NDArray[Any]:
         return super().frames(np.transpose(observation, self._axes))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference_agents.arrays import Bools, Floats, Ints
-from reference_agents.compiling import compiled
+from reference_agents.compiling import compiled, inlined
 from reference_agents.interface import Step
 from reference_agents.observations import Encoding
 from reference_agents.priorities import Priorities
@@ -41,10 +41,10 @@ class Replay:
         self._slots = slots = min(settings.replay_capacity, (encoding.stack + 1) * (steps + 2))
         self._frames = np.zeros((slots, encoding.frame_size), encoding.dtype)
         self._actions = np.zeros(slots, np.int64)
-        self._rewards = np.zeros(slots, np.float32)
-        self._discounts = np.zeros(slots, np.float32)
+        self._outcomes = np.zeros((slots, 2), np.float32)  # The reward and the discount.
         self._masks = np.zeros((slots, settings.heads), np.bool_)
         self.priorities = Priorities(slots, settings.priority_exponent, settings.priority_floor)
+        self._spare_masks: list[Bools] = []
         self._newest = -1
         self._last_seen: Any = None  # The observation that the episode has reached, if one is on.
 
@@ -60,9 +60,9 @@ class Replay:
                 self._push(frame)
         slot = self._newest
         self._actions[slot] = step.action
-        self._rewards[slot] = step.base_reward
-        self._discounts[slot] = 0.0 if step.terminated else self._settings.discount
-        self._masks[slot] = self._rng.random(self._settings.heads) < self._settings.mask_probability
+        self._outcomes[slot, 0] = step.base_reward
+        self._outcomes[slot, 1] = 0.0 if step.terminated else self._settings.discount
+        self._masks[slot] = self._new_mask()
         if not step.terminated:
             self._push(self._new_frame(step))
         self._last_seen = None if step.terminated or step.truncated else step.next_observation
@@ -81,6 +81,12 @@ class Replay:
         places = (self._rng.random(count) * self.advice_count).astype(np.int64)
         slots = self._advised.take(places + self._advice_dropped % self._slots, mode="wrap")
         return self._gather(slots, np.ones(count, np.float32))
+
+    def _new_mask(self) -> Bools:
+        if not self._spare_masks:  # Drawn in bulk, since a call into NumPy costs more than a draw.
+            drawn = self._rng.random((256, self._settings.heads))
+            self._spare_masks = list(drawn < self._settings.mask_probability)
+        return self._spare_masks.pop()
 
     def _continues(self, observation: Any) -> bool:
         if self._last_seen is None:
@@ -112,28 +118,42 @@ class Replay:
 
     def _gather(self, slots: Ints, weights: Floats) -> Batch:
         encoding = self._encoding
-        now, later = _stacks(self._frames, slots, encoding.stack)
+        now, actions, rewards, discounts, later, masks = _transitions(
+            slots, encoding.stack, self._frames, self._actions, self._outcomes, self._masks
+        )
         return Batch(
             slots,
             encoding.batch(now),
-            self._actions[slots],
-            self._rewards[slots],
-            self._discounts[slots],
+            actions,
+            rewards,
+            discounts,
             encoding.batch(later),
-            self._masks.take(slots, axis=0),
+            masks,
             weights,
         )
 
 
 @compiled
-def _stacks(frames: NDArray[Any], slots: Ints, stack: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The frames of each slot's observation, and those of its successor."""
-    both = np.empty((2, len(slots), stack, frames.shape[1]), frames.dtype)
+def _transitions(
+    slots: Ints, stack: int, frames: NDArray[Any], actions: Ints, outcomes: Floats, masks: Bools
+) -> tuple[NDArray[Any], Ints, Floats, Floats, NDArray[Any], Bools]:
+    count = len(slots)
+    stacks = np.empty((2, count, stack * frames.shape[1]), frames.dtype)
+    batch_actions = np.empty(count, np.int64)
+    rewards, discounts = np.empty(count, np.float32), np.empty(count, np.float32)
+    batch_masks = np.empty((count, masks.shape[1]), np.bool_)
     for sample, slot in enumerate(slots):
+        batch_actions[sample] = actions[slot]
+        rewards[sample], discounts[sample] = outcomes[slot, 0], outcomes[slot, 1]
+        _copy(masks[slot], batch_masks[sample])
         for later in range(2):
             for depth in range(stack):
-                source = frames[(slot + later + depth + 1 - stack) % len(frames)]
-                target = both[later, sample, depth]
-                for index in range(len(source)):
-                    target[index] = source[index]
-    return both[0], both[1]
+                frame = frames[(slot + later + depth + 1 - stack) % len(frames)]
+                _copy(frame, stacks[later, sample, depth * len(frame) :])
+    return stacks[0], batch_actions, rewards, discounts, stacks[1], batch_masks
+
+
+@inlined
+def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for index in range(len(source)):  # Many times faster than numba's slice assignment.
+        target[index] = source[index]

@@ -1,5 +1,6 @@
 """Picks the network that suits the observations and the settings."""
 
+import math
 from collections.abc import Sequence
 from importlib.util import find_spec
 
@@ -19,7 +20,7 @@ def build_network(
 ) -> Network:
     adam = Adam(settings.learning_rate, settings.adam_beta1, settings.adam_beta2, settings.adam_eps)
     if not settings.needs_torch(encoding.pixels):
-        return FusedMlp(encoding.shape[0], settings.trunk_width, groups, adam, rng)
+        return FusedMlp(math.prod(encoding.shape), settings.trunk_width, groups, adam, rng)
     if find_spec("torch") is None:
         raise ModuleNotFoundError(
             'This network needs PyTorch: run pip install ".[torch]" in your clone of askhelp.'
@@ -28,4 +29,4 @@ def build_network(
     from reference_agents.networks.torch_network import TorchNetwork
 
     module = Ensemble(encoding, settings.trunk, settings.trunk_width, groups, rng)
-    return TorchNetwork(module, adam, settings.device)
+    return TorchNetwork(module, adam, settings.device, overlap=settings.device != "cpu")

@@ -10,9 +10,8 @@ from reference_agents.arrays import Bools, Doubles, Floats
 from reference_agents.networks import kernels
 from reference_agents.networks.base import Adam, HeadGroup, initial_layer
 from reference_agents.networks.kernels import Trainable
-from reference_agents.networks.simd import LANES
+from reference_agents.networks.simd import CACHE_LINE, LANES
 
-CACHE_LINE = 64
 # Once Adam's step has shrunk by this much, it no longer changes a float32 weight.
 NEGLIGIBLE_STEP = 1e-8
 
@@ -34,13 +33,13 @@ def _trainable(matrices: Floats) -> Trainable:
     padded = np.pad(matrices, [(0, 0), (0, 0), (0, -columns % LANES)])
     weights = _aligned_zeros(*shape, LANES)
     weights[:] = padded.reshape(heads, rows, -1, LANES).swapaxes(1, 2)
-    return Trainable(weights, _aligned_zeros(*shape, 2, LANES), np.zeros(shape, np.int64))
+    return weights, _aligned_zeros(*shape, 2, LANES), np.zeros(shape, np.int64)
 
 
 def _relu_layer(rng: np.random.Generator, heads: int, inputs: int, width: int) -> Trainable:
     layer = _trainable(np.concatenate(initial_layer(rng, heads, inputs, width), axis=1))
     # The units that only fill up the last panel must never fire.
-    layer.weights[:, -1, -1, (width - 1) % LANES + 1 :] = -1
+    layer[0][:, -1, -1, (width - 1) % LANES + 1 :] = -1
     return layer
 
 
@@ -51,7 +50,8 @@ class _AdamClock:
         self._adam = adam
         self._step = 0
         shrink = adam.beta1 / math.sqrt(adam.beta2)
-        patience = math.ceil(math.log(NEGLIGIBLE_STEP, shrink)) if 0 < shrink < 1 else math.inf
+        # The steps without a gradient after which a weight has stopped moving.
+        patience = math.ceil(math.log(NEGLIGIBLE_STEP, shrink)) if 0 < shrink < 1 else 2**52
         self._rates = np.array([0, patience, 0, adam.beta1, adam.beta2, 0])
 
     def tick(self) -> Doubles:
@@ -67,7 +67,7 @@ class _AdamClock:
 
 class _Weights(NamedTuple):
     trunk: Floats
-    groups: list[list[Floats]]
+    groups: list[tuple[Floats, ...]]
 
     def arrays(self) -> list[Floats]:
         return [self.trunk, *(array for group in self.groups for array in group)]
@@ -112,11 +112,11 @@ class FusedMlp:
         self._head_clocks = [_AdamClock(adam) for _ in groups]
 
         self._online = _Weights(
-            self._trunk.weights, [[matrix.weights for matrix in group] for group in self._heads]
+            self._trunk[0], [tuple(matrix[0] for matrix in group) for group in self._heads]
         )
         self._target = _Weights(
             _aligned_zeros(*self._online.trunk.shape),
-            [[_aligned_zeros(*array.shape) for array in group] for group in self._online.groups],
+            [tuple(_aligned_zeros(*each.shape) for each in group) for group in self._online.groups],
         )
         self.copy_to_target()
         self._rooms: dict[tuple[int, bool], _Activations] = {}
@@ -160,14 +160,18 @@ class FusedMlp:
         room = self._rooms.get((batch, keep))
         if room is None:
             room = self._rooms[batch, keep] = _Activations(self, batch, keep=keep)
-        kernels.forward_trunk(observations, weights.trunk, room.inputs, room.features)
-        results = []
+        results: list[Floats] = []
         for index, mask in enumerate(masks):
-            group = self.groups[index]
-            outputs = np.zeros((batch, group.heads, group.outputs), np.float32)
-            hidden, output, biases = weights.groups[index]
-            kernels.forward_heads(
-                room.features, mask, hidden, output, biases, room.hidden[index], outputs
+            outputs = np.zeros((batch, mask.shape[1], self.groups[index].outputs), np.float32)
+            kernels.forward(
+                None if index else observations,
+                weights.trunk,
+                room.inputs,
+                room.features,
+                mask,
+                *weights.groups[index],
+                room.hidden[index],
+                outputs,
             )
             results.append(outputs)
         return results

@@ -8,9 +8,10 @@ A ReLU layer has one row per input, and its biases as the last row. The output l
 transposed, one row per output, since it seldom has 64 outputs.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy import float32 as f32
 
 from reference_agents.arrays import Bools, Doubles, Floats, Ints
 from reference_agents.compiling import compiled, inlined
@@ -22,6 +23,7 @@ from reference_agents.networks.simd import (
     load,
     lowest_bit,
     nonzero_bits,
+    prefetch,
     skip,
     sqrt,
     store,
@@ -31,13 +33,9 @@ from reference_agents.networks.simd import (
 # Added to Adam's moments, which would otherwise decay into slow denormal numbers.
 MOMENT_FLOOR = 1e-30
 
-
-class Trainable(NamedTuple):
-    """A matrix for each head, with Adam's state."""
-
-    weights: Floats  # [heads, panels, rows, 64]
-    moments: Floats  # [heads, panels, rows, 2, 64]
-    last_used: Ints  # [heads, panels, rows]: the last step at which a row had a gradient
+# A matrix for each head [heads, panels, rows, 64], Adam's moments [heads, panels, rows, 2, 64],
+# and the last step at which each row had a gradient [heads, panels, rows].
+Trainable: TypeAlias = tuple[Floats, Floats, Ints]
 
 
 @inlined
@@ -57,7 +55,11 @@ def _relu_layer(inputs: Floats, active: Ints, batch: Ints, weights: Floats, out:
         biases = at(weights, (panel, weights.shape[1] - 1))
         for chunk in range(len(inputs)):
             rows = at(weights, (panel, chunk * LANES))
+            ahead = skip(rows, LANES)
             for sample in batch:
+                for _ in range(4):  # Some 16 samples fetch the next 64 rows between them.
+                    prefetch(ahead)
+                    ahead = skip(ahead, 1)
                 result = at(out, (panel, sample))
                 total = load(result if chunk else biases)
                 total = _add_rows(
@@ -109,14 +111,10 @@ def _true_indices(flags: Bools, scratch: Ints) -> Ints:
 
 
 @compiled
-def forward_trunk(observations: Floats, weights: Floats, inputs: Floats, features: Floats) -> None:
-    for sample in range(len(observations)):
-        _to_panels(observations[sample], inputs, sample)
-    _relu_layer(inputs, _active_lanes(inputs), np.arange(len(observations)), weights[0], features)
-
-
-@compiled
-def forward_heads(
+def forward(
+    observations: Floats | None,
+    trunk_weights: Floats,
+    inputs: Floats,
     features: Floats,
     masks: Bools,
     hidden_weights: Floats,
@@ -125,7 +123,16 @@ def forward_heads(
     hidden: Floats,
     outputs: Floats,
 ) -> None:
-    """Fill `outputs`. Where `hidden` has room for one head only, the heads take turns in it."""
+    """Fill one group's `outputs`, from new `observations` or from the `features` of the last.
+
+    Where `hidden` has room for one head only, the heads take turns in it.
+    """
+    if observations is not None:
+        for sample in range(len(observations)):
+            _to_panels(observations[sample], inputs, sample)
+        everyone = np.arange(len(observations))
+        _relu_layer(inputs, _active_lanes(inputs), everyone, trunk_weights[0], features)
+
     active = _active_lanes(features)
     scratch = np.empty(len(masks), np.int64)
     for head in range(masks.shape[1]):
@@ -152,55 +159,70 @@ def _descend(
     batch: Ints,
     blocks: Floats,
     adam: Doubles,
+    factor_errors: Floats | None,
+    error_scale: float,
 ) -> None:
     """One Adam step, in which row i's gradient is the sum over `batch` of `factors[i] * blocks`.
 
     A row past the last factor holds biases, and its factor is 1. A row that has long had no
     gradient no longer moves in float32, so it is left alone until it has one again.
+
+    The gradient with respect to the factors takes the same loads, so it is added to
+    `factor_errors` on the way.
     """
-    step, patience, step_size, beta1, beta2, eps = adam
+    step, patience = int(adam[0]), int(adam[1])
+    step_size, beta1, beta2, eps = adam[2:]
+    rates = (f32(step_size), f32(beta1), f32(1 - beta1), f32(1 - beta2), f32(eps))
     weights, moments, last_used = matrix
     in_batch = np.zeros(len(active), np.int64)
     for sample in batch:
         in_batch[sample // LANES] |= 1 << (sample % LANES)
-    one = np.ones(1, np.float32)
+    panel_size = blocks.shape[1] * LANES
+    all_factors = at(factors, (0,))
+    all_errors = all_factors if factor_errors is None else at(factor_errors, (0,))
 
     for panel in range(weights.shape[1]):
+        samples = at(blocks, (panel,))
+        panel_weights, panel_moments = at(weights, (head, panel)), at(moments, (head, panel))
+        used_at = last_used[head, panel]
         for row in range(weights.shape[2]):
+            row_weights = skip(panel_weights, row)
+            column = row // LANES * panel_size + row % LANES
             is_bias = row == active.shape[1]
-            gradient = fill(0.0)
-            used = 0
+            gradient, used = fill(0.0), 0
             for part in range(len(active)):
-                first = part * LANES
-                if is_bias:
-                    bits, column, stride = in_batch[part], at(one, (0,)), 0
-                else:
-                    bits, stride = in_batch[part] & active[part, row], LANES
-                    column = at(factors, (row // LANES, first, row % LANES))
-                gradient = _add_rows(gradient, bits, column, stride, at(blocks, (panel, first)))
+                bits = in_batch[part] if is_bias else in_batch[part] & active[part, row]
                 used |= bits
+                while bits:
+                    sample = part * LANES + lowest_bit(bits)
+                    bits &= bits - 1
+                    block, place = load(skip(samples, sample)), column + sample * LANES
+                    if is_bias:
+                        gradient = gradient + block
+                        continue
+                    gradient = gradient + fill(all_factors[place]) * block
+                    if factor_errors is not None:
+                        all_errors[place] += f32(error_scale) * dot(block, load(row_weights))
 
-            skipped = step - last_used[head, panel, row] - patience - 1
-            if used:
-                last_used[head, panel, row] = step
-            elif skipped >= 0:
-                continue
-            decay = beta2 ** (skipped + 1) if skipped > 0 else beta2
-            _adam(
-                at(weights, (head, panel, row)),
-                at(moments, (head, panel, row)),
-                gradient,
-                (step_size, beta1, beta2, decay, eps),
-            )
+            decay = f32(beta2)
+            skipped = step - used_at[row] - patience - 1
+            if skipped >= 0:
+                if not used:
+                    continue
+                decay = f32(beta2 ** float(skipped + 1))
+            used_at[row] = step if used else used_at[row]
+            _adam(row_weights, skip(panel_moments, 2 * row), gradient, decay, rates)
 
 
 @inlined
-def _adam(weights: Any, moments: Any, gradient: Any, rates: tuple[float, ...]) -> None:
-    step_size, beta1, beta2, decay, eps = rates
+def _adam(weights: Any, moments: Any, gradient: Any, decay: Any, rates: tuple[Any, ...]) -> None:
+    step_size, beta1, mean_share, square_share, eps = rates
     floor = fill(MOMENT_FLOOR)
-    mean = fill(beta1) * load(moments) + (fill(1 - beta1) * gradient + floor)
+    mean = fill(beta1) * load(moments) + (fill(mean_share) * gradient + floor)
     store(moments, mean)
-    square = fill(decay) * load(skip(moments, 1)) + (fill(1 - beta2) * gradient * gradient + floor)
+    square = fill(decay) * load(skip(moments, 1)) + (
+        fill(square_share) * gradient * gradient + floor
+    )
     store(skip(moments, 1), square)
     store(weights, load(weights) - fill(step_size) * (mean / (sqrt(square) + fill(eps))))
 
@@ -221,23 +243,6 @@ def _back_through_outputs(
 
 
 @compiled
-def _back_through_hidden(
-    errors: Floats, batch: Ints, weights: Floats, active: Ints, scale: float, feature_errors: Floats
-) -> None:
-    for panel in range(len(weights)):
-        for chunk in range(len(active)):
-            rows = at(weights, (panel, chunk * LANES))
-            for sample in batch:
-                error = fill(scale) * load(at(errors, (panel, sample)))
-                result = at(feature_errors, (chunk, sample))
-                bits = active[chunk, sample]
-                while bits:
-                    lane = lowest_bit(bits)
-                    result[lane] += dot(error, load(skip(rows, lane)))
-                    bits &= bits - 1
-
-
-@compiled
 def update_heads(
     gradient: Floats,
     features: Floats,
@@ -252,11 +257,8 @@ def update_heads(
     hidden_layer, output_layer, output_biases = matrices
     errors, hidden_errors = scratch
     samples, heads, outputs = gradient.shape
-    active_lanes = _active_lanes(features)
-    active_samples = _active_samples(
-        features, hidden_layer.weights.shape[2] - 1, np.arange(samples)
-    )
-    no_factors = np.empty((len(active_samples), 0), np.int64)
+    active_features = _active_samples(features, hidden_layer[0].shape[2] - 1, np.arange(samples))
+    no_factors = np.empty((len(active_features), 0), np.int64)
     has_error = np.zeros(samples, np.bool_)
     indices = np.empty(samples, np.int64)
 
@@ -272,22 +274,21 @@ def update_heads(
             _to_panels(gradient[sample, head], errors, sample)
 
         units = hidden[head]
-        _back_through_outputs(errors, batch, output_layer.weights[head], units, hidden_errors)
-        if trunk_gradient:
-            weights = hidden_layer.weights[head]
-            _back_through_hidden(
-                hidden_errors, batch, weights, active_lanes, trunk_gradient, feature_errors
-            )
+        _back_through_outputs(errors, batch, output_layer[0][head], units, hidden_errors)
         active_outputs = _active_samples(errors, outputs, batch)
-        _descend(output_layer, head, errors, active_outputs, batch, units, adam)
-        _descend(output_biases, head, errors, no_factors, batch, errors, adam)
-        _descend(hidden_layer, head, features, active_samples, batch, hidden_errors, adam)
+        _descend(output_layer, head, errors, active_outputs, batch, units, adam, None, 0.0)
+        _descend(output_biases, head, errors, no_factors, batch, errors, adam, None, 0.0)
+        step = (hidden_layer, head, features, active_features, batch, hidden_errors, adam)
+        if trunk_gradient:
+            _descend(*step, feature_errors, trunk_gradient)
+        else:
+            _descend(*step, None, 0.0)
 
 
 @compiled
 def update_trunk(inputs: Floats, feature_errors: Floats, layer: Trainable, adam: Doubles) -> None:
     """Step the trunk, and clear `feature_errors` for the next update."""
     batch = np.arange(inputs.shape[1])
-    active = _active_samples(inputs, layer.weights.shape[2] - 1, batch)
-    _descend(layer, np.int64(0), inputs, active, batch, feature_errors, adam)
+    active = _active_samples(inputs, layer[0].shape[2] - 1, batch)
+    _descend(layer, np.int64(0), inputs, active, batch, feature_errors, adam, None, 0.0)
     feature_errors.fill(0)

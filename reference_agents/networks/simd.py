@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 64
+CACHE_LINE = 64  # Bytes.
 
 _FLOAT = ir.FloatType()
 _VECTOR = ir.VectorType(_FLOAT, LANES)
@@ -95,6 +96,15 @@ def load(builder: Any, pointer: Any) -> Any:
 @_instruction(types.void(_pointer, _block))
 def store(builder: Any, pointer: Any, block: Any) -> None:
     builder.store(block, builder.bitcast(pointer, _VECTOR.as_pointer()), align=4)
+
+
+@_instruction(types.void(_pointer))
+def prefetch(builder: Any, pointer: Any) -> None:
+    """Start to fetch a block into the cache. Any address will do."""
+    for first in range(0, LANES, CACHE_LINE // 4):
+        line = builder.gep(pointer, [cgutils.intp_t(first)])
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, read, keep, data)
 
 
 @_instruction(_block(types.float32))
