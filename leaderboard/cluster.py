@@ -1,9 +1,13 @@
 """Jobs on a Dask cluster, with the same events as on local workers."""
 
+import logging
 import queue
+import re
 import threading
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
 from leaderboard.errors import InputError, as_input_error
@@ -22,9 +26,13 @@ def on_cluster(
     except ImportError as error:
         raise InputError('--scheduler needs Dask: pip install "askhelp[cluster]"') from error
 
+    if not re.fullmatch(r"((tcp|tls|wss?|ucx)://)?[^/\s]+:\d+", scheduler):
+        raise InputError(
+            f"--scheduler takes an address such as tcp://HOST:8786, not {scheduler!r}."
+        )
     with as_input_error(f"Can't reach a Dask scheduler at {scheduler}", OSError):
         client = distributed.Client(scheduler, timeout=10, set_as_default=False)
-    with client:
+    with _without_dask_logs(), client:
         events: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
         topic = f"askhelp-{uuid.uuid4().hex}"
         client.subscribe_topic(
@@ -40,9 +48,25 @@ def on_cluster(
                 yield jobs[index], progress or _outcome(futures.pop(index))
 
 
+@contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """Dask logs a page of tracebacks for a lost scheduler, which `_outcome` puts in a line."""
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def _outcome(future: Any) -> Any:
     try:
         return future.result()
+    except CancelledError as error:
+        raise ConnectionError(
+            "The Dask scheduler is gone. Finished runs are kept, and the same command resumes."
+        ) from error
     except Exception as error:
         return Failure(f"The cluster could not finish it: {error!r}")
 

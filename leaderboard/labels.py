@@ -1,11 +1,14 @@
 """Settings, agents and seeds, in words."""
 
 import json
+import zlib
 from collections.abc import Sequence
 
 from leaderboard.rows import Entry
 from leaderboard.settings import Setting, to_json
 from leaderboard.tracks import track_of
+
+_LONGEST_VALUE = 60
 
 
 def describe_setting(setting: Setting) -> str:
@@ -44,4 +47,8 @@ def _keywords(text: str) -> str:
 
 
 def _value(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    if len(text) <= _LONGEST_VALUE:
+        return text
+    # A whole maze would fill the screen, and the checksum still tells two apart.
+    return f"{text[:20]}...{zlib.crc32(ascii(text).encode()):08x}"

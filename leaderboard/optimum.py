@@ -6,7 +6,7 @@ from functools import lru_cache
 from leaderboard.settings import Seeds, Setting, make_env, to_json
 from leaderboard.tracks import fast_twin
 
-SAMPLE_STEPS = 50_000
+SAMPLE_STEPS = 50_000  # Part of the record format: a replay must find the same optimum.
 _TEACHER_KEYWORDS = {"teacher", "teacher_p", "teacher_errors"}
 
 

@@ -70,18 +70,25 @@ def as_markdown(rankings: Sequence[Ranking]) -> str:
 
 
 def as_latex(rankings: Sequence[Ranking]) -> str:
-    """A `table` for each ranking. It needs the booktabs package."""
+    """A `table` for each ranking, scaled to the width of the text."""
     columns = "".join("l" if column == _AGENT else "r" for column in range(len(HEADINGS)))
-    blocks = []
+    blocks = [[r"% Needs \usepackage{booktabs,graphicx}"]]
     for ranking in rankings:
         table = _aligned([_latex_line(line) for line in [HEADINGS, *cells(ranking)]])
-        header, *body = (f"    {' & '.join(line)} \\\\" for line in table)
+        header, *body = (rf"    {' & '.join(line)} \\" for line in table)
         caption = " ".join([f"{title(ranking)}.", *notes([ranking])]).translate(_LATEX_ESCAPES)
         blocks.append(
             [
-                *(r"\begin{table}", r"  \centering\small", f"  \\caption{{{caption}}}"),
-                *(f"  \\begin{{tabular}}{{{columns}}}", r"    \toprule", header, r"    \midrule"),
-                *(*body, r"    \bottomrule", r"  \end{tabular}", r"\end{table}"),
+                r"\begin{table}",
+                rf"  \caption{{{caption}}}\smallskip",
+                rf"  \resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{{columns}}}",
+                r"    \toprule",
+                header,
+                r"    \midrule",
+                *body,
+                r"    \bottomrule",
+                r"  \end{tabular}}",
+                r"\end{table}",
             ]
         )
     return _paragraphs(blocks)

@@ -13,7 +13,7 @@ COMMAND = "run --agent agent.py:Agent --env AskHelp-Maze-v0 --steps 300 --teache
 
 
 @pytest.fixture
-def scheduler():
+def cluster():
     from distributed import LocalCluster
 
     with LocalCluster(
@@ -24,30 +24,29 @@ def scheduler():
         processes=True,
         dashboard_address=None,
     ) as cluster:
-        yield cluster.scheduler_address
+        yield cluster
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(
-    scheduler, askhelp, launch, write_agent, wait_for, in_tmp
+    cluster, askhelp, launch, write_agent, wait_for, in_tmp
 ):
     pid = in_tmp / "pid"
     agent = write_agent(f"""
         from beside import check
         check(mode)
         if mode == "slow" and not os.path.exists({str(pid)!r}):
-            os.symlink(str(os.getpid()), {str(pid)!r} + ".link")
-            open({str(pid)!r}, "w").close()
+            pathlib.Path({str(pid)!r}).write_text(str(os.getpid()))
             time.sleep(600)
     """)
     helper = in_tmp / "beside.py"
     helper.write_text("def check(mode): assert mode != 'bad', 'my own bug'")
     command = f"{COMMAND} --set mode=a,slow,bad,b"
 
-    process = launch(f"leaderboard {command} --scheduler {scheduler}")
-    wait_for(pid.exists)
+    process = launch(f"leaderboard {command} --scheduler {cluster.scheduler_address}")
+    busy_worker = int(wait_for(lambda: pid.exists() and pid.read_text()))
     # The run is now redone elsewhere, with no agent file on any disk.
     hidden = [path.rename(f"{path}.hidden") for path in (agent, helper)]
-    os.kill(int(Path(f"{pid}.link").readlink().name), signal.SIGKILL)
+    os.kill(busy_worker, signal.SIGKILL)
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 1
     assert "my own bug" in errors
@@ -57,6 +56,24 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         path.rename(path.with_suffix(""))
     askhelp(f"{command} --jobs 1 --out local")
     assert Path("local/results.csv").read_bytes() == Path("runs/results.csv").read_bytes()
+
+
+def test_a_lost_scheduler_ends_the_sweep_with_one_line(cluster, launch, write_agent, wait_for):
+    write_agent("if mode == 'slow': time.sleep(2)")
+    slow = "--set mode=a,slow --query-cost 0,1,2,3,4,5,6,7,8,9"
+    process = launch(f"leaderboard {COMMAND} {slow} --scheduler {cluster.scheduler_address}")
+    wait_for(Path("runs/results.csv").exists)
+    cluster.close()
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 1
+    assert "scheduler is gone" in errors
+    assert "Traceback" not in errors
+    assert read_board(Path("runs/results.csv"))
+
+
+def test_an_address_must_look_like_one(askhelp, write_agent):
+    write_agent()
+    assert "tcp://HOST:8786" in askhelp(f"{COMMAND} --scheduler scheduler.json").err
 
 
 def test_without_dask_the_install_command_is_named(askhelp, write_agent, monkeypatch):

@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -113,3 +114,17 @@ def test_the_stable_baselines3_example_makes_a_record_that_replays(in_tmp, capsy
     assert 0 < row.queries < 301
     assert objection(*record_paths(in_tmp)) == ""
     assert "done already" in capsys.readouterr().out
+
+
+def python_blocks(page):
+    text = (EXAMPLES.with_name("docs") / page).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_manuals_code_runs(askhelp, in_tmp, capsys):
+    (in_tmp / "my_agent.py").write_text(python_blocks("own-agents.md")[0])
+    assert "8,098.0" in askhelp("run --agent my_agent.py:MyAgent --track chain --seeds 1").out
+    exec(python_blocks("protocol.md")[0], {})
+    assert capsys.readouterr().out == "my_agent.py:MyAgent 0 8098.0\n"
+    exec(python_blocks("sweeps.md")[-1], {"__name__": "__main__"})
+    assert "1,920.0" in capsys.readouterr().out  # Twenty episodes of 96.

@@ -43,6 +43,12 @@ def test_the_interval_agrees_with_scipys_bootstrap(seeds):
     assert bootstrap_interval(scores[None])[0] == pytest.approx(list(theirs), abs=0.05 * width)
 
 
+@pytest.mark.parametrize(("seeds", "coverage"), [(3, 0.75), (5, 0.90), (10, 0.94)])
+def test_the_interval_covers_as_often_as_the_protocol_page_says(seeds, coverage):
+    low, high = bootstrap_interval(np.random.default_rng(0).normal(size=(10_000, seeds))).T
+    assert np.mean((low < 0) & (high > 0)) == pytest.approx(coverage, abs=0.005)
+
+
 def test_an_interval_depends_on_its_own_scores_alone():
     scores = np.random.default_rng(0).normal(size=(1200, 7))
     alone = bootstrap_interval(scores[-1:, ::-1])[0]

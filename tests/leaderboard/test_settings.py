@@ -1,6 +1,7 @@
 import pytest
 
 from leaderboard.errors import InputError
+from leaderboard.labels import describe_setting
 from leaderboard.settings import Seeds, setting_for
 from leaderboard.tracks import TRACKS, track_of
 
@@ -40,6 +41,13 @@ def test_a_layout_file_is_kept_as_its_rows(tmp_path):
     (tmp_path / "maze.txt").write_text("S..\n..G\n")
     setting = setting_for(MAZE, 10, env_args={"layout": str(tmp_path / "maze.txt")})
     assert setting.env_args == '{"layout":["S..","..G"]}'
+
+
+def test_large_layouts_get_short_labels_that_differ():
+    layouts = [["S" + "." * 29, "." * 30, last] for last in ("G" + "." * 29, "." * 29 + "G")]
+    labels = {describe_setting(setting_for(MAZE, 9, env_args={"layout": x})) for x in layouts}
+    assert len(labels) == 2
+    assert max(map(len, labels)) < 100
 
 
 def test_keywords_of_a_foreign_env_go_to_it_or_to_the_wrapper():
