@@ -57,7 +57,7 @@ class ChainWorld(TabularWorld[Any]):
                 f"at teacher_discount={discount:g} the teacher gives up on the end of a chain of "
                 f"length={self.length}: raise teacher_discount or large_reward"
             )
-        return TabularTeacher(self, discount)
+        return TabularTeacher(self, discount, guess=self.onward_actions)
 
     def picture(self) -> Frame:
         from askhelp_envs.chain_picture import draw_chain

@@ -36,9 +36,11 @@ class TabularTeacher(ValueTeacher):
         policy: The advice in each state.
     """
 
-    def __init__(self, env: Tabular, discount: float = 0.99) -> None:
+    def __init__(
+        self, env: Tabular, discount: float = 0.99, guess: Sequence[int] | None = None
+    ) -> None:
         self.env = env
-        self.q = optimal_action_values(env.P, discount)
+        self.q = optimal_action_values(env.P, discount, guess)
         is_optimal = self.q >= self.q.max(axis=1, keepdims=True) - self.tie_tolerance
         self.policy: list[int] = is_optimal.argmax(axis=1).tolist()
 
@@ -50,25 +52,31 @@ class TabularTeacher(ValueTeacher):
         return values
 
 
-def optimal_action_values(model: Model, discount: float) -> Values:
+def optimal_action_values(
+    model: Model, discount: float, guess: Sequence[int] | None = None
+) -> Values:
     """Solve `model` by policy iteration, and return Q*, shape [states, actions].
 
     Plain policy iteration carries news of a distant reward one state further per linear solve.
     Here each improvement looks twice as far ahead as the last, so a long route takes few solves.
+
+    Args:
+        guess: A policy to start from. A good one saves time, and none changes the result.
     """
     if not 0 <= discount < 1:
         raise ValueError(f"discount must be at least 0 and below 1, got {discount!r}")
     bellman = _Bellman(model, discount)
-    q = bellman.rewards
+    policy = bellman.rewards.argmax(axis=0) if guess is None else np.array(guess)
     lookahead = 8
     while True:
-        values = bellman.evaluate(q.argmax(axis=0))
+        values = bellman.evaluate(policy)
         q = bellman.backup(values)
         rounding = 1e-14 * np.abs(values).max() / (1 - discount)
         if (q.max(axis=0) - values).max() <= rounding:
             return np.ascontiguousarray(q.T)
         for _ in range(lookahead):
             q = bellman.backup(q.max(axis=0))
+        policy = q.argmax(axis=0)
         lookahead = min(2 * lookahead, len(model))
 
 

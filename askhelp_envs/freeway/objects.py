@@ -1,15 +1,13 @@
 """Freeway from the frame-exact model, observed as a small vector."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from askhelp_envs.freeway.features import N_FEATURES, Features, chicken_features, traffic_features
-from askhelp_envs.freeway.world import DEFAULT_QUERY_COST, FreewayWorld
+from askhelp_envs.freeway.world import FreewayEnv, FreewayWorld
 from askhelp_envs.world import Frame
-from askhelp_envs.wrapper import BuiltInEnv
 from teachers.freeway import rules
 
 
@@ -59,7 +57,7 @@ class ModelledFreeway(FreewayWorld[Features]):
         return observation
 
 
-class FreewayObjects(BuiltInEnv[Features]):
+class FreewayObjects(FreewayEnv[Features]):
     """`AskHelp-FreewayObjects-v0`: `AskHelp-Freeway-v0` without the emulator or its pixels.
 
     The same seed and actions give the same rewards, episode ends and advice as there.
@@ -82,15 +80,4 @@ class FreewayObjects(BuiltInEnv[Features]):
         teaching: The `teacher...` keywords of `AskForHelp`, which also describes `info`.
     """
 
-    metadata = FreewayWorld.metadata
-
-    def __init__(
-        self,
-        *,
-        mode: int = 0,
-        difficulty: int = 1,
-        query_cost: float = DEFAULT_QUERY_COST,
-        render_mode: str | None = None,
-        **teaching: Any,
-    ) -> None:
-        super().__init__(ModelledFreeway(mode, difficulty, render_mode), query_cost, **teaching)
+    world_class = ModelledFreeway

@@ -7,9 +7,8 @@ from ale_py import Action, ALEInterface, LoggerMode, roms
 from gymnasium.spaces import Box
 
 from askhelp_envs.freeway.resize import FRAME_SHAPE, SCREEN_SHAPE, shrink
-from askhelp_envs.freeway.world import DEFAULT_QUERY_COST, FreewayWorld
+from askhelp_envs.freeway.world import FreewayEnv, FreewayWorld
 from askhelp_envs.world import Frame
-from askhelp_envs.wrapper import BuiltInEnv
 from teachers.freeway import ram, rules
 
 STACKED_FRAMES = 4
@@ -89,7 +88,7 @@ class EmulatedFreeway(FreewayWorld[Frame]):
         return self._stack.copy()
 
 
-class Freeway(BuiltInEnv[Frame]):
+class Freeway(FreewayEnv[Frame]):
     """`AskHelp-Freeway-v0`: take a chicken across ten lanes of traffic, on the Atari emulator.
 
     Actions:
@@ -111,15 +110,4 @@ class Freeway(BuiltInEnv[Frame]):
         teaching: The `teacher...` keywords of `AskForHelp`, which also describes `info`.
     """
 
-    metadata = FreewayWorld.metadata
-
-    def __init__(
-        self,
-        *,
-        mode: int = 0,
-        difficulty: int = 1,
-        query_cost: float = DEFAULT_QUERY_COST,
-        render_mode: str | None = None,
-        **teaching: Any,
-    ) -> None:
-        super().__init__(EmulatedFreeway(mode, difficulty, render_mode), query_cost, **teaching)
+    world_class = EmulatedFreeway

@@ -7,10 +7,10 @@ import numpy as np
 
 from askhelp_envs import checks
 from askhelp_envs.world import ObsType, World
+from askhelp_envs.wrapper import BuiltInEnv
 from teachers.freeway import FreewayTeacher, rules
 from teachers.freeway.rules import ACTIONS, FRAME_SKIPS, GAME_FRAMES, STAY, STICKINESS, Situation
 
-DEFAULT_QUERY_COST = 0.005
 MAX_NOOP_FRAMES = 30
 # A crossing takes some 60 steps. Below this discount, its value at the kerb is lost in ties.
 MIN_DISCOUNT = 0.9
@@ -115,3 +115,21 @@ class FreewayWorld(World[ObsType]):
         if self.render_mode == "human":
             self.render()
         return self._observe(False), reward, hit, self.age == GAME_FRAMES, {}
+
+
+class FreewayEnv(BuiltInEnv[ObsType]):
+    """The keywords of both Freeway envs, which differ only in their `world_class`."""
+
+    metadata = FreewayWorld.metadata
+    world_class: type[FreewayWorld[ObsType]]
+
+    def __init__(
+        self,
+        *,
+        mode: int = 0,
+        difficulty: int = 1,
+        query_cost: float = 0.005,
+        render_mode: str | None = None,
+        **teaching: Any,
+    ) -> None:
+        super().__init__(self.world_class(mode, difficulty, render_mode), query_cost, **teaching)

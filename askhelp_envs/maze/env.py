@@ -40,7 +40,7 @@ class MazeWorld(TabularWorld[Observation]):
                 f"at teacher_discount={discount:g} the teacher can't see a goal that is "
                 f"{self.layout.route_length} steps away: raise teacher_discount, or leave it out"
             )
-        teacher = TabularTeacher(self, discount)
+        teacher = TabularTeacher(self, discount, guess=self.layout.safe_moves())
         if not reaches_goal(self.layout, self.P, teacher.policy):
             raise ValueError(
                 "layout's optimal policy avoids the goal, because every route passes next to a "

@@ -77,22 +77,34 @@ class Layout:
 
     def shortest_route(self, avoiding: frozenset[int] = frozenset()) -> list[int]:
         """Return the states from the start to the nearest goal, or an empty list."""
-        came_from = {self.start: self.start}
-        frontier = deque([self.start])
+        came_from = self._explore([self.start], avoiding)
+        route = [state for state in came_from if self.cells[state] == GOAL][:1]
+        while route and route[-1] != self.start:
+            route.append(came_from[route[-1]])
+        return route[::-1]
+
+    def safe_moves(self) -> list[int]:
+        """Return each state's first move on a shortest risk-free route, or 0 if it has none."""
+        goals = [state for state, cell in enumerate(self.cells) if cell == GOAL]
+        moves = [0] * len(self.cells)
+        for state, nearer in self._explore(goals, self.risky).items():
+            if nearer != state:
+                moves[state] = self.neighbours(state).index(nearer)
+        return moves
+
+    def _explore(self, origins: list[int], avoiding: frozenset[int]) -> dict[int, int]:
+        """Map each reachable state, nearest first, to the one that it was reached from."""
+        came_from = {origin: origin for origin in origins}
+        frontier = deque(origins)
         while frontier:
             state = frontier.popleft()
-            if self.cells[state] == GOAL:
-                route = [state]
-                while route[-1] != self.start:
-                    route.append(came_from[route[-1]])
-                return route[::-1]
             for neighbour in self.neighbours(state):
                 if neighbour is None or neighbour in came_from or neighbour in avoiding:
                     continue
                 if self.cells[neighbour] != HOLE:
                     came_from[neighbour] = state
                     frontier.append(neighbour)
-        return []
+        return came_from
 
 
 def load_layout(source: LayoutSource) -> Layout:

@@ -63,6 +63,13 @@ def test_values_satisfy_the_bellman_optimality_equation(model, discount):
     assert bellman_residual(model, optimal_action_values(model, discount), discount) < 1e-8
 
 
+@given(models, discounts)
+def test_a_guess_never_changes_the_result(model, discount):
+    q = optimal_action_values(model, discount)
+    worst = q.argmin(axis=1).tolist()
+    assert optimal_action_values(model, discount, guess=worst) == pytest.approx(q, abs=1e-7)
+
+
 def test_a_model_too_large_for_the_dense_solver():
     model = random_model(0, 700, 3)
     assert bellman_residual(model, optimal_action_values(model, 0.99), 0.99) < 1e-9
