@@ -49,7 +49,7 @@ def show(what, figure, target=""):
 
 def overhead():
     """A whole run of always-ask, less the same steps on the bare env."""
-    setting = setting_for(MAZE, steps=100_000)
+    setting = setting_for(MAZE, steps=50_000)
     optimum(setting, 0)  # Measured once a process, not at each step.
 
     def bare():
@@ -86,7 +86,7 @@ def workers():
 def start_up():
     show("askhelp --help", f"{best_of(3, lambda: askhelp('--help')):.2f} s", "0.3 s")
     one_step = ("--agent", "voeq", "--env", MAZE, "--seeds", 1, "--steps", 1)
-    seconds = min(seconds_to_first_result(*one_step) for _ in range(3))
+    seconds = min(seconds_to_first_result(*one_step) for _ in range(2))
     show("From the command to voeq's first step, numba's cache full", f"{seconds:.2f} s", "2 s")
 
 
@@ -102,7 +102,7 @@ def seconds_to_first_result(*arguments):
 
 
 def replays():
-    settings = [setting_for(env, steps=100_000) for env in (MAZE, "AskHelp-FreewayObjects-v0")]
+    settings = [setting_for(env, steps=50_000) for env in (MAZE, "AskHelp-FreewayObjects-v0")]
     for run in grid([find_agent("always-ask")], settings, [0]):
         record = perform(run)
         rate = run.setting.steps / best_of(2, lambda record=record: replay(record))
