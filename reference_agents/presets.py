@@ -70,9 +70,11 @@ class Preset:
         }
 
     def fingerprint(self, parameters: Mapping[str, Any]) -> str:
-        """Changes with the preset's row in the table, and with `parameters`."""
-        values = sorted({**self.values, **self.changes(parameters)}.items())
-        return hashlib.sha256(repr((self.agent, values)).encode()).hexdigest()[:16]
+        """Changes with the value of any parameter, be it given, the preset's or a default."""
+        changes = self.changes(parameters)
+        settings = self.schema(**{**self.values, **changes})
+        described = repr((self.agent, settings, changes, self.learns and PIXEL_DEFAULTS))
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def memory(self, task: Task, parameters: Mapping[str, Any]) -> int:
         """About the most bytes that a process running this agent takes."""

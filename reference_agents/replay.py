@@ -13,6 +13,10 @@ from reference_agents.priorities import Priorities
 from reference_agents.settings import LearnerSettings
 
 
+# The columns of a transition's outcome. FOLLOWED: the next slot holds its episode's next transition.
+REWARD, DISCOUNT, FOLLOWED = range(3)
+
+
 class Batch(NamedTuple):
     slots: Ints
     observations: NDArray[Any]
@@ -41,7 +45,7 @@ class Replay:
         self._slots = slots = min(settings.replay_capacity, (encoding.stack + 1) * (steps + 2))
         self._frames = np.zeros((slots, encoding.frame_size), encoding.dtype)
         self._actions = np.zeros(slots, np.int64)
-        self._outcomes = np.zeros((slots, 2), np.float32)  # The reward and the discount.
+        self._outcomes = np.zeros((slots, 3), np.float32)
         self._masks = np.zeros((slots, settings.heads), np.bool_)
         self.priorities = Priorities(slots, settings.priority_exponent, settings.priority_floor)
         self._spare_masks: list[Bools] = []
@@ -55,13 +59,15 @@ class Replay:
 
     def add(self, step: Step) -> None:
         """Store the executed action and the base reward, since the ensemble models the base MDP."""
-        if not self._continues(step.observation):
+        if self._continues(step.observation):
+            self._outcomes[self._newest - 1, FOLLOWED] = 1
+        else:
             for frame in self._encoding.frames(step.observation):
                 self._push(frame)
         slot = self._newest
         self._actions[slot] = step.action
-        self._outcomes[slot, 0] = step.base_reward
-        self._outcomes[slot, 1] = 0.0 if step.terminated else self._settings.discount
+        discount = 0.0 if step.terminated else self._settings.discount
+        self._outcomes[slot] = step.base_reward, discount, 0
         self._masks[slot] = self._new_mask()
         if not step.terminated:
             self._push(self._new_frame(step))
@@ -119,7 +125,13 @@ class Replay:
     def _gather(self, slots: Ints, weights: Floats) -> Batch:
         encoding = self._encoding
         now, actions, rewards, discounts, later, masks = _transitions(
-            slots, encoding.stack, self._frames, self._actions, self._outcomes, self._masks
+            slots,
+            encoding.stack,
+            self._settings.lookahead,
+            self._frames,
+            self._actions,
+            self._outcomes,
+            self._masks,
         )
         return Batch(
             slots,
@@ -135,7 +147,13 @@ class Replay:
 
 @compiled
 def _transitions(
-    slots: Ints, stack: int, frames: NDArray[Any], actions: Ints, outcomes: Floats, masks: Bools
+    slots: Ints,
+    stack: int,
+    lookahead: int,
+    frames: NDArray[Any],
+    actions: Ints,
+    outcomes: Floats,
+    masks: Bools,
 ) -> tuple[NDArray[Any], Ints, Floats, Floats, NDArray[Any], Bools]:
     count = len(slots)
     stacks = np.empty((2, count, stack * frames.shape[1]), frames.dtype)
@@ -144,11 +162,19 @@ def _transitions(
     batch_masks = np.empty((count, masks.shape[1]), np.bool_)
     for sample, slot in enumerate(slots):
         batch_actions[sample] = actions[slot]
-        rewards[sample], discounts[sample] = outcomes[slot, 0], outcomes[slot, 1]
+        reward, discount, span = 0.0, 1.0, 0
+        while span < lookahead:
+            outcome = outcomes[(slot + span) % len(outcomes)]
+            reward += discount * outcome[REWARD]
+            discount *= outcome[DISCOUNT]
+            span += 1
+            if not outcome[FOLLOWED]:
+                break
+        rewards[sample], discounts[sample] = reward, discount
         _copy(masks[slot], batch_masks[sample])
         for later in range(2):
             for depth in range(stack):
-                frame = frames[(slot + later + depth + 1 - stack) % len(frames)]
+                frame = frames[(slot + later * span + depth + 1 - stack) % len(frames)]
                 _copy(frame, stacks[later, sample, depth * len(frame) :])
     return stacks[0], batch_actions, rewards, discounts, stacks[1], batch_masks
 

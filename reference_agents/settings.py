@@ -55,6 +55,7 @@ class LearnerSettings:
     trunk: Any = declare(None, "a torch.nn.Module", _module)
 
     discount: float = number(0.99, "[0, 1]")
+    lookahead: int = whole(1, high=1_000)
     loss: str = choice("squared", ["squared", "huber"])
     average_loss: bool = flag(False)
     trunk_gradient: float = number(1.0)
