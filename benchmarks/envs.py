@@ -1,39 +1,24 @@
 """Times the envs and teachers on one core, each beside its peer in the same run.
 
-    python benchmarks/envs.py                  everything but the 100 games, in under a minute
-    python benchmarks/envs.py --only maze      one part
-    python benchmarks/envs.py --only games     100 consecutive games on the emulator: minutes
-
-The peers need minigrid, and OpenCV for Gymnasium's Atari stack.
+python benchmarks/envs.py                  everything but the 100 games, in under a minute
+python benchmarks/envs.py maze             one part
+python benchmarks/envs.py games            100 consecutive games on the emulator: minutes
 """
 
-import argparse
 import statistics
-import subprocess
-import sys
-import time
 from collections import Counter
-from collections.abc import Callable
-from importlib.util import find_spec
 from types import SimpleNamespace
 from typing import Any
 
 import ale_py
 import gymnasium as gym
 import numpy as np
-from threadpoolctl import threadpool_limits
+from timing import Stepper, compare, in_fresh_processes, rates, report, report_limit, run_parts
 
 import askhelp_envs  # noqa: F401 (registers the ids)
 from askhelp_envs.freeway.pixels import JOYSTICK, load_emulator
 from teachers.freeway import FreewayTeacher, ram, read_ram, rules
 from teachers.freeway.planner import freeway_values
-
-ROUNDS = 15
-SECONDS_PER_TURN = 0.05
-FRESH_PROCESSES = 3
-
-Stepper = Callable[[], int]
-"""Takes a batch of steps, and returns how many."""
 
 
 def random_play(env: gym.Env[Any, Any], batch: int = 1_000) -> Stepper:
@@ -50,49 +35,6 @@ def random_play(env: gym.Env[Any, Any], batch: int = 1_000) -> Stepper:
         return batch
 
     return run
-
-
-def rates(steppers: dict[str, Stepper]) -> dict[str, list[float]]:
-    """Steps a second in each round. Taking turns spreads the machine's moods over all alike."""
-    measured: dict[str, list[float]] = {name: [] for name in steppers}
-    for run in steppers.values():
-        run()
-    for _ in range(ROUNDS):
-        for name, run in steppers.items():
-            steps, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < SECONDS_PER_TURN:
-                steps += run()
-            measured[name].append(steps / elapsed)
-    return measured
-
-
-def report(what: str, result: str, target: str = "", met: bool = True) -> None:
-    verdict = f"target {target}: {'met' if met else 'MISSED'}" if target else ""
-    print(f"{what:<52} {result:<42} {verdict}".rstrip(), flush=True)
-
-
-def compare(measured: dict[str, list[float]], ours: str, peer: str, target: float = 0) -> None:
-    ratio = statistics.median(np.divide(measured[ours], measured[peer]))
-    speeds = " / ".join(f"{statistics.median(measured[name]):,.0f}" for name in (ours, peer))
-    goal = f"{target:g}x" if target else ""
-    report(f"{ours} / {peer}", f"{ratio:5.2f}x  ({speeds} steps/s)", goal, ratio >= target)
-
-
-def report_limit(what: str, value: float, limit: float, unit: str) -> None:
-    report(what, f"{value:.3g} {unit}", f"under {limit:g} {unit}", value < limit)
-
-
-def in_fresh_processes(setup: str, timed: str) -> tuple[float, float]:
-    """Return the median seconds that `timed` takes, and the median peak memory in MB."""
-    code = (
-        f"import time; {setup}; start = time.perf_counter(); {timed}\n"
-        "seconds = time.perf_counter() - start\n"
-        "status = open('/proc/self/status').read()\n"
-        "print(seconds, int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6)"
-    )
-    runs = [subprocess.check_output([sys.executable, "-c", code]) for _ in range(FRESH_PROCESSES)]
-    seconds, megabytes = np.median([[float(word) for word in run.split()] for run in runs], axis=0)
-    return seconds, megabytes
 
 
 def chain() -> None:
@@ -140,15 +82,11 @@ def freeway() -> None:
         "the bare emulator": bare_emulator,
     }
     stack = "Gymnasium's Atari stack"
-    if find_spec("cv2"):
-        atari = gym.make("ALE/Freeway-v5", frameskip=1, difficulty=1)
-        skipping = gym.wrappers.AtariPreprocessing(atari, frame_skip=3)
-        steppers[stack] = random_play(gym.wrappers.FrameStackObservation(skipping, 4), batch=20)
+    atari = gym.make("ALE/Freeway-v5", frameskip=1, difficulty=1)
+    skipping = gym.wrappers.AtariPreprocessing(atari, frame_skip=3)
+    steppers[stack] = random_play(gym.wrappers.FrameStackObservation(skipping, 4), batch=20)
     measured = rates(steppers)
-    if stack in measured:
-        compare(measured, "Freeway", stack, 1.2)
-    else:
-        report(f"Freeway / {stack}", "not measured: pip install opencv-python-headless")
+    compare(measured, "Freeway", stack, 1.2)
     compare(measured, "Freeway", "the bare emulator")
     compare(measured, "FreewayObjects", "Freeway", 50)
 
@@ -202,18 +140,5 @@ def games() -> None:
     report("Hits in all", str(hits), "at most 2", hits <= 2)
 
 
-def main() -> None:
-    quick = [chain, maze, freeway, teacher, startup]
-    parts = {part.__name__: part for part in [*quick, games]}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--only", choices=parts, help="run this part alone")
-    only = parser.parse_args().only
-    with threadpool_limits(1):
-        for part in [parts[only]] if only else quick:
-            part()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [chain, maze, freeway, teacher, startup], on_request=[games])

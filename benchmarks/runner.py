@@ -1,12 +1,12 @@
-"""Time the runner, the command line, replays and ranking: python benchmarks/runner.py [PART ...]"""
+"""Time the runner, the command line, replays and ranking: python benchmarks/runner.py [PART]"""
 
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from timing import askhelp, best_of, command, report, report_limit, run_afresh, run_parts
 
 from leaderboard.agents import find_agent
 from leaderboard.optimum import optimum
@@ -18,33 +18,6 @@ from leaderboard.sweep import grid
 from leaderboard.tracks import TRACKS
 
 MAZE = "AskHelp-Maze-v0"
-
-
-def best_of(repeats, function):
-    """The shortest time, in seconds: the one least disturbed by other processes."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def command(*arguments):
-    return [sys.executable, "-m", "leaderboard", *map(str, arguments)]
-
-
-def askhelp(*arguments):
-    subprocess.run(command(*arguments), check=True, capture_output=True)
-
-
-def run_afresh(*arguments):
-    with tempfile.TemporaryDirectory() as out:
-        askhelp("run", *arguments, "--out", out)
-
-
-def show(what, figure, target=""):
-    print(f"{what:58}{figure:>22}   {target and f'target {target}'}".rstrip(), flush=True)
 
 
 def overhead():
@@ -63,7 +36,7 @@ def overhead():
 
     run = Run(setting, find_agent("always-ask"), 0)
     extra = best_of(3, lambda: perform(run)) - best_of(3, bare)
-    show("Runner and meter, a step", f"{extra / setting.steps * 1e6:.2f} us", "5 us")
+    report_limit("Runner and meter, a step", extra / setting.steps * 1e6, 5, "us")
 
 
 def workers():
@@ -71,23 +44,20 @@ def workers():
     sweep = ("--agent", "voeq", "--env", MAZE, "--seeds", 2, "--steps")
     run_afresh(*sweep, 1)  # Fills numba's cache.
     one, two = (best_of(1, lambda n=n: run_afresh(*sweep, 16_000, "--jobs", n)) for n in (1, 2))
-    show(
-        f"Two workers against one, whole command ({two:.1f} s, {one:.1f} s)",
-        f"{one / two:.2f}x",
-        "1.9x",
-    )
+    result = f"{one / two:5.2f}x  ({two:.1f} / {one:.1f} s)"
+    report("Two workers / one, the whole command", result, "1.9x", one / two >= 1.9)
     fixed = [best_of(1, lambda n=n: run_afresh(*sweep, 1, "--jobs", n)) for n in (1, 2)]
-    show(
+    report(
         "  less start-up, which a long sweep pays once",
         f"{(one - fixed[0]) / (two - fixed[1]):.2f}x",
     )
 
 
 def start_up():
-    show("askhelp --help", f"{best_of(3, lambda: askhelp('--help')):.2f} s", "0.3 s")
+    report_limit("askhelp --help", best_of(3, lambda: askhelp("--help")), 0.3, "s")
     one_step = ("--agent", "voeq", "--env", MAZE, "--seeds", 1, "--steps", 1)
     seconds = min(seconds_to_first_result(*one_step) for _ in range(2))
-    show("From the command to voeq's first step, numba's cache full", f"{seconds:.2f} s", "2 s")
+    report_limit("The command to voeq's first step, numba's cache full", seconds, 2, "s")
 
 
 def seconds_to_first_result(*arguments):
@@ -106,7 +76,7 @@ def replays():
     for run in grid([find_agent("always-ask")], settings, [0]):
         record = perform(run)
         rate = run.setting.steps / best_of(2, lambda record=record: replay(record))
-        show(f"Replay of {run.setting.env}", f"{rate:,.0f} steps/s")
+        report(f"Replay of {run.setting.env}", f"{rate:,.0f} steps/s")
 
 
 def ranking():
@@ -123,18 +93,8 @@ def ranking():
         board = Path(folder, "board.csv")
         board.write_text(rows_as_csv(rows), encoding="utf-8")
         seconds = best_of(1, lambda: askhelp("board", "--board", board))
-    show("askhelp board, 100,000 rows of 20,000 agents", f"{seconds:.1f} s")
-
-
-PARTS = {part.__name__: part for part in (overhead, workers, start_up, replays, ranking)}
-
-
-def main(parts=tuple(PARTS)):
-    for name in parts:
-        PARTS[name]()
+    report("askhelp board, 100,000 rows of 20,000 agents", f"{seconds:.1f} s")
 
 
 if __name__ == "__main__":
-    if unknown := [name for name in sys.argv[1:] if name not in PARTS]:
-        sys.exit(f"There is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
-    main(sys.argv[1:] or PARTS)
+    run_parts(__doc__, [overhead, workers, start_up, replays, ranking])

@@ -1,0 +1,162 @@
+"""Times the agents on one core, each beside its peer in the same run.
+
+python benchmarks/agents.py            the usual parts, in about three minutes
+python benchmarks/agents.py shapes     one part
+python benchmarks/agents.py long_run   a million steps: speed once trained, and peak memory
+"""
+
+import itertools
+import resource
+import time
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from timing import Stepper, best_of, compare, rates, report, report_limit, run_afresh, run_parts
+
+from leaderboard.meter import Meter
+from leaderboard.runner import interact
+from leaderboard.settings import setting_for
+from reference_agents.interface import Step, Task
+from reference_agents.presets import PRESETS
+
+MAZE = "AskHelp-Maze-v0"
+DQN = "Stable-Baselines3's DQN"
+FULL_RUN = 1_000_000
+
+
+def learning(name: str, env: str = MAZE, batch: int = 50, **parameters: Any) -> Stepper:
+    """A preset in the runner's own loop, meter included."""
+    meter = Meter(setting_for(env, steps=FULL_RUN), seed=1000)
+    steps = interact(meter, PRESETS[name](meter.task, 1000, **parameters))
+    return lambda: sum(1 for _ in itertools.islice(steps, batch))
+
+
+def sb3_dqn(batch: int = 50) -> Stepper:
+    """One head of 128 x 128 with uniform replay, batches of 32 and an update every step."""
+    import torch
+    from stable_baselines3 import DQN
+    from stable_baselines3.common.logger import Logger
+
+    torch.set_num_threads(1)
+    settings = {"learning_starts": 0, "train_freq": 1, "batch_size": 32, "device": "cpu"}
+    model = DQN("MlpPolicy", gym.make(MAZE), policy_kwargs={"net_arch": [128, 128]}, **settings)
+    model.set_logger(Logger(None, []))
+
+    def run() -> int:
+        model.learn(batch, reset_num_timesteps=False)
+        return batch
+
+    return run
+
+
+def advance(stepper: Stepper, steps: int) -> Stepper:
+    while steps > 0:
+        steps -= stepper()
+    return stepper
+
+
+def command() -> None:
+    """`askhelp run` as typed, start-up included, against the peer's bare loop before and after."""
+    peer, steps = sb3_dqn(2_500), 30_000
+    arguments = ("--agent", "voeq", "--env", MAZE, "--seeds", 1, "--steps")
+    run_afresh(*arguments, 1)  # Fills numba's cache.
+    before = best_of(1, peer)
+    ours = best_of(1, lambda: run_afresh(*arguments, steps))
+    measured = {"askhelp run, voeq": [steps / ours], DQN: [5_000 / (before + best_of(1, peer))]}
+    compare(measured, "askhelp run, voeq", DQN, 4)
+
+
+def presets() -> None:
+    steppers = {
+        name: advance(learning(name), 3_000)
+        for name in ("voeq", "voe", "voeq-sl", "c51-ids", "trust")
+    }
+    steppers["voeq on torch"] = learning("voeq", network="torch", batch=10)
+    measured = rates(steppers | {DQN: sb3_dqn()})
+    compare(measured, "voeq", DQN, 5)
+    compare(measured, "voeq-sl", DQN)
+    compare(measured, "c51-ids", "voe", round(1 / 1.5, 2))
+    compare(measured, "trust", "voeq", 1 / 2.5)
+    compare(measured, "voeq", "voeq on torch")
+
+
+def synthetic(inputs: int = 125, actions: int = 4, stored: int = 0, **parameters: Any) -> Stepper:
+    """`voeq` on random transitions, after `stored` of them that it only remembers."""
+    task = Task(gym.spaces.Box(-9, 9, (inputs,)), actions, 0.02, FULL_RUN)
+    agent = PRESETS["voeq"](task, 0, warmup_steps=stored, **parameters)
+    rng = np.random.default_rng(0)
+    observations = list(rng.normal(0, 0.5, (1_000, inputs)).astype(np.float32))
+    script = itertools.cycle(
+        Step(
+            now,
+            int(rng.integers(actions)),
+            False,
+            float(rng.random() < 0.03),
+            0.0,
+            later,
+            False,
+            False,
+        )
+        for now, later in itertools.pairwise([*observations, observations[0]])
+    )
+    for step in itertools.islice(script, stored):
+        agent.learn(step)
+
+    def run() -> int:
+        for step in itertools.islice(script, 10):
+            agent.act(step.observation)
+            agent.learn(step)
+        return 10
+
+    return run
+
+
+def arithmetic(
+    inputs: int = 125,
+    actions: int = 4,
+    heads: int = 10,
+    trunk_width: int = 128,
+    head_width: int = 128,
+    batch_size: int = 32,
+    **_: Any,
+) -> float:
+    """An update's dense multiplications, with each head on half the batch."""
+    trunk = 4 * inputs * trunk_width
+    return batch_size * (trunk + 5 * heads / 2 * head_width * (trunk_width + actions))
+
+
+def shapes() -> None:
+    cases: dict[str, dict[str, Any]] = {
+        "standard": {},
+        **{f"width {n}": {"trunk_width": n, "head_width": n} for n in (64, 100, 200, 256)},
+        **{f"{n} heads": {"heads": n} for n in (5, 20)},
+        "view=9": {"inputs": 405},
+        "18 actions": {"actions": 18},
+        "batches of 100": {"batch_size": 100},
+        "a full replay buffer": {"stored": FULL_RUN + 1_000},
+    }
+    measured = rates({name: synthetic(**case) for name, case in cases.items()})
+    for name, case in list(cases.items())[1:]:
+        cost = np.median(np.divide(measured["standard"], measured[name]))
+        expected = arithmetic(**case) / arithmetic()
+        report(f"A step's cost, {name} / standard", f"{cost:5.2f}x  (arithmetic {expected:.2f}x)")
+
+
+def pixels() -> None:
+    """The thesis's convolutional ensemble on the CPU, past its warm-up."""
+    measured = rates({"pixels": learning("voeq", "AskHelp-Freeway-v0", batch=4, warmup_steps=0)})
+    report("voeq on Freeway's pixels, CPU", f"{np.median(measured['pixels']):.0f} steps/s")
+
+
+def long_run() -> None:
+    ours, start = learning("voeq"), time.perf_counter()
+    advance(ours, FULL_RUN)
+    report("voeq, a million steps", f"{time.perf_counter() - start:.0f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    report_limit("Its peak memory", peak, 1_000, "MB")
+    compare(rates({"voeq, trained": ours, DQN: sb3_dqn()}), "voeq, trained", DQN, 5)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [command, presets, shapes, pixels], on_request=[long_run])
