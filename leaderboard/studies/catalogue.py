@@ -1,0 +1,22 @@
+"""The studies by name."""
+
+from leaderboard.errors import InputError, suggestion
+from leaderboard.studies.thesis import STUDIES, Study
+from leaderboard.tracks import TRACKS
+
+BANDIT = "gp-bandit"
+SUMMARIES = {study.name: f"{study.summary} ({study.source})" for study in STUDIES} | {
+    BANDIT: "UCB, Thompson sampling and IDS on a bandit with uneven noise (the IDS poster)"
+}
+
+
+def find_study(name: str, env: str | None = None) -> Study:
+    """One of the thesis's studies, by default in the maze."""
+    by_env = {TRACKS[study.track].env: study for study in STUDIES if study.name == name}
+    if not by_env:
+        raise InputError(f"There is no study {name!r}. {suggestion(name, SUMMARIES)}")
+    if env is None:
+        return next(iter(by_env.values()))
+    if env not in by_env:
+        raise InputError(f"The study {name} runs on {' or '.join(by_env)}, not on {env!r}.")
+    return by_env[env]

@@ -1,0 +1,114 @@
+"""A study's result: our figures beside the published ones, the verdicts, and chapter 4's plots."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
+
+from leaderboard.labels import count, describe_seeds, describe_setting
+from leaderboard.ranking import Standing
+from leaderboard.report.document import Plate, Section, Table
+from leaderboard.report.plates import run_plates, trend_plate
+from leaderboard.report.results import Results
+from leaderboard.report.style import colours_for
+from leaderboard.rows import Row
+from leaderboard.studies.claims import Judgement
+from leaderboard.studies.evidence import Verdict
+from leaderboard.studies.experiment import Experiment
+from leaderboard.studies.thesis import SEEDS, Point
+
+_FIGURES = ("Point", "Median", "IQM", "95% interval", "Spent", "n", "Thesis", "Thesis spent")
+
+
+def study_section(experiment: Experiment, results: Results, *, plates: bool) -> Section:
+    study, rows = experiment.study, results.rows
+    standings = experiment.standings(rows)
+    runs = {label: standing.rows for label, standing in standings.items()}
+    lines = [_line(point, standings.get(point.label)) for point in study.points]
+    setting = experiment.setting
+    caveats = []
+    if not experiment.comparable:
+        caveats.append("These runs are not the thesis's experiment, so the verdicts don't test it.")
+    return Section(
+        name=study.name,
+        title=f"{study.name}: {study.summary}",
+        summary=(
+            f"Vandenhof 2020, {study.source}. {describe_setting(setting)}, "
+            f"{describe_seeds(experiment.seeds)}, except where a point or its n says otherwise."
+        ),
+        tables=[
+            Table(_FIGURES, lines, {0}, list(_notes(experiment, rows))),
+            *verdict_tables([claim.judge(runs) for claim in study.claims], caveats),
+        ],
+        plates=_plates(study.points, standings, results) if plates and standings else (),
+    )
+
+
+def verdict_tables(judgements: Sequence[Judgement], caveats: Sequence[str] = ()) -> list[Table]:
+    """The verdict on each claim, and then the findings that they rest on, if there are any."""
+    verdicts, findings = [], []
+    for number, judgement in enumerate(judgements, start=1):
+        verdict = f"{judgement.verdict} {judgement.scope}".strip()
+        verdicts.append([str(number), judgement.claim, verdict])
+        for quantity, needs, (value, low, high), spelling, outcome in judgement.findings:
+            ends = interval(low, high, spelling)
+            findings.append([str(number), quantity, f"{value:{spelling}}", ends, needs, outcome])
+    notes = list(caveats)
+    if any(judgement.verdict is Verdict.UNDECIDED for judgement in judgements):
+        notes.append("Undecided: at this number of seeds, an interval allows either answer.")
+    tables = [Table(("#", "Claim", "Verdict"), verdicts, {1, 2}, notes)]
+    if findings:
+        headings = ("#", "Evidence", "Estimate", "95% interval", "Needs", "Outcome")
+        how = "Comparisons are Hodges-Lehmann estimates, whose intervals need four seeds a side."
+        tables.append(Table(headings, findings, {1, 4, 5}, [how]))
+    return tables
+
+
+def interval(low: float, high: float, spelling: str) -> str:
+    return "-" if math.isnan(low) else f"{low:{spelling}} to {high:{spelling}}"
+
+
+def _line(point: Point, standing: Standing | None) -> list[str]:
+    published = [f"{figure:,.2f}" for figure in point.published or ()] or ["-", "-"]
+    if standing is None:
+        return [point.label, Verdict.NOT_RUN, "-", "-", "-", "0", *published]
+    spent = median(row.queries for row in standing.rows) * standing.entry.setting.query_cost
+    return [
+        point.label,
+        f"{standing.median:z,.2f}",
+        f"{standing.iqm:z,.2f}",
+        interval(*standing.interval, "z,.2f"),
+        f"{spent:,.2f}",
+        str(len(standing.rows)),
+        *published,
+    ]
+
+
+def _notes(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
+    yield (
+        "Ours: the median net reward, its interquartile mean (IQM) with a bootstrap interval, "
+        "and the median spent on queries."
+    )
+    in_maze = experiment.study.track == "maze"
+    place = "1,000,000 steps in its own maze" if in_maze else "10,000,000 steps from pixels"
+    yield f"Thesis: its published medians over {SEEDS} seeds, of {place}."
+    if not experiment.comparable:
+        yield "They are NOT COMPARABLE with ours, which are of another length or env."
+    elif in_maze:
+        yield "Our maze is a reconstruction, so compare orders and not digits."
+    for point in experiment.study.points:
+        if point.budget_of and (budget := experiment.budget(point, rows)) is not None:
+            yield f"{point.label} has budget={budget}, the median queries of {point.budget_of}."
+    if outdated := experiment.outdated(rows):
+        yield f"Left out: {count(len(outdated), 'run')} of agents that are now defined otherwise."
+
+
+def _plates(
+    points: Sequence[Point], standings: Mapping[str, Standing], results: Results
+) -> list[Plate]:
+    plates = run_plates(list(standings.values()), results, colours_for(standings))
+    varied = [point for point in points if point.changes and point.label in standings]
+    if len(varied) > 1:
+        agent, (column,) = varied[0].agent, varied[0].changes
+        line = {agent: [standings[point.label] for point in varied]}
+        plates.append(trend_plate(line, column, colours_for(line)))
+    return plates
