@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from leaderboard.cli import board, listing, run, submit
+from leaderboard.cli import board, listing, play, report, reproduce, run, submit
 from leaderboard.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("submit")(submit.submit)
 app.command("board")(board.board)
+app.command("report")(report.report)
+app.command("reproduce")(reproduce.reproduce)
+app.command("play")(play.play)
 app.command("list")(listing.list_all)
 
 

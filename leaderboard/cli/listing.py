@@ -11,6 +11,7 @@ def list_all() -> None:
     from gymnasium.envs.registration import load_env_creator
 
     from leaderboard.labels import describe_setting
+    from leaderboard.studies.catalogue import SUMMARIES
     from leaderboard.tracks import TRACKS
     from reference_agents.presets import PRESETS
 
@@ -23,6 +24,7 @@ def list_all() -> None:
         "Envs (--env)": envs,
         "Agents (--agent)": {name: preset.summary for name, preset in PRESETS.items()},
         "Tracks (--track)": {name: describe_setting(setting) for name, setting in TRACKS.items()},
+        "Studies (askhelp reproduce)": SUMMARIES,
     }
     typer.echo("\n\n".join(_section(title, lines) for title, lines in sections.items()))
 
