@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reference_agents import asking, exploring
-from reference_agents.imitator import Imitator
+from reference_agents.classifier import Imitator
 from reference_agents.interface import Step, Task
 from reference_agents.learner import Learner
 from reference_agents.settings import Settings

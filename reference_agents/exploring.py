@@ -50,7 +50,7 @@ def episodic_thompson(now: Situation) -> int:
 
 
 def clone(now: Situation) -> int:
-    """What a classifier fitted to the advice expects (behavioural cloning; Pomerleau 1988)."""
+    """What a classifier fitted to the advice expects (behavioural cloning; Pomerleau 1991)."""
     return int(now.expected_advice.argmax())
 
 

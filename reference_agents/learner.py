@@ -7,8 +7,9 @@ import numpy as np
 from reference_agents import losses
 from reference_agents.arrays import Doubles, Floats
 from reference_agents.interface import Step, Task
-from reference_agents.networks.base import HeadGroup
+from reference_agents.networks.base import HeadGroup, Network
 from reference_agents.networks.choice import build_network
+from reference_agents.networks.dueling import Dueling
 from reference_agents.observations import encoding_for
 from reference_agents.replay import Batch, Replay
 from reference_agents.settings import LearnerSettings
@@ -24,7 +25,8 @@ class Learner:
         self._steps = 0
 
         width, actions = settings.head_width, task.n_actions
-        groups = [HeadGroup(settings.heads, width, actions, settings.trunk_gradient)]
+        outputs = actions + 1 if settings.dueling else actions
+        groups = [HeadGroup(settings.heads, width, outputs, settings.trunk_gradient)]
         if settings.distributional:
             groups.append(HeadGroup(1, width, actions * settings.atoms, trunk_gradient=0.0))
         self.support = np.linspace(
@@ -34,7 +36,9 @@ class Learner:
         self._c51_masks = [np.ones((settings.batch_size, 1), np.bool_) for _ in groups[1:]]
 
         network_rng, replay_rng = rng.spawn(2)
-        self.network = build_network(self._encoding, groups, settings, network_rng)
+        self.network: Network = build_network(self._encoding, groups, settings, network_rng)
+        if settings.dueling:
+            self.network = Dueling(self.network, actions, settings.dueling)
         self.replay = Replay(self._encoding, settings, task.steps, replay_rng)
 
     def estimate(self, observation: Any) -> tuple[Doubles, Floats | None]:
@@ -43,27 +47,31 @@ class Learner:
         returns = losses.softmax(self._by_action(outputs[1])[0]) if self._c51_masks else None
         return outputs[0][0].astype(np.float64), returns
 
-    def return_variance(self, probabilities: Floats) -> Doubles:
+    def return_variance(self, probabilities: Floats) -> Floats:
         offsets = self.support - probabilities.dot(self.support)[:, None]
-        variance: Doubles = np.vecdot(probabilities, offsets * offsets)
+        variance: Floats = np.vecdot(probabilities, offsets * offsets)
         return variance
 
     def learn(self, step: Step) -> None:
-        settings = self._settings
         self.replay.add(step)
+        self._tick()
+
+    def _tick(self) -> None:
+        """Move the schedule on by a step, and make the updates that are due."""
+        settings = self._settings
         self._steps += 1
         if settings.updates_at(self._steps):
-            self._reinforce()
+            start, end = settings.importance_start, settings.importance_end
+            importance = start + (end - start) * min(self._steps / self._task.steps, 1)
+            self._reinforce(self.replay.sample(settings.batch_size, importance))
             if settings.supervised and self.replay.advice_count:
                 self._imitate()
         if self._steps % settings.target_every == 0:
             self.network.copy_to_target()
 
-    def _reinforce(self) -> None:
+    def _reinforce(self, batch: Batch, pace: float = 1.0) -> None:
+        """One temporal-difference update, with the learning rate multiplied by `pace`."""
         settings, network = self._settings, self.network
-        start, end = settings.importance_start, settings.importance_end
-        importance = start + (end - start) * min(self._steps / self._task.steps, 1)
-        batch = self.replay.sample(settings.batch_size, importance)
         if settings.average_loss:
             batch = batch._replace(weights=batch.weights / settings.batch_size)
 
@@ -80,7 +88,7 @@ class Learner:
         if settings.distributional:
             gradients.append(self._c51_gradient(batch, outputs[1], next_target[1]))
         self.replay.priorities.update(batch.slots, errors)
-        network.apply_gradient(gradients)
+        network.apply_gradient(gradients, pace)
 
     def _c51_gradient(self, batch: Batch, logits: Floats, next_logits: Floats) -> Floats:
         targets = losses.categorical_targets(

@@ -18,6 +18,7 @@ from reference_agents.settings import (
     NoSettings,
     Settings,
 )
+from reference_agents.trust.settings import TrustSettings
 
 # A process with its libraries loaded and its kernels compiled, in bytes.
 PLAIN_PROCESS = 150 * 10**6
@@ -132,6 +133,24 @@ PRESETS = {
     "clone": Preset(
         "Spends its budget at once, then follows a classifier of the advice",
         {"explore": "clone", "ask": "early", "budget": 3_000},
+    ),
+    "trust": Preset(
+        "Finds out how far to trust its teacher (ours)",
+        {
+            "heads": 1,
+            "head_width": 64,
+            "dueling": 0.5,
+            "discount": 0.98,
+            "lookahead": 3,
+            "learning_rate": 7e-4,
+            "update_every": 4,
+            "target_every": 200,
+            "mask_probability": 1.0,
+            "priority_exponent": 0.6,
+            "importance_end": 0.4,
+        },
+        schema=TrustSettings,
+        agent="reference_agents.trust.agent:TrustAgent",
     ),
     "always-ask": _baseline("Asks at every step", "AlwaysAsk"),
     "random": _baseline("Acts uniformly at random; never asks", "Random"),

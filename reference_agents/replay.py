@@ -12,8 +12,7 @@ from reference_agents.observations import Encoding
 from reference_agents.priorities import Priorities
 from reference_agents.settings import LearnerSettings
 
-
-# The columns of a transition's outcome. FOLLOWED: the next slot holds its episode's next transition.
+# The columns of an outcome. FOLLOWED: the next slot holds the episode's next transition.
 REWARD, DISCOUNT, FOLLOWED = range(3)
 
 

@@ -50,6 +50,7 @@ class LearnerSettings:
     heads: int = whole(10, high=1_000)
     trunk_width: int = whole(128, high=8_192)
     head_width: int = whole(128, high=8_192)
+    dueling: float = number(0.0)
     network: str = choice("auto", ["auto", "torch"])
     device: str = declare("cpu", "cpu, cuda, cuda:N or mps", _device)
     trunk: Any = declare(None, "a torch.nn.Module", _module)

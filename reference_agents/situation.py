@@ -1,38 +1,18 @@
 """What the ways of exploring and asking can see."""
 
-from bisect import bisect_left, insort
-from collections import deque
-
 import numpy as np
 
 from reference_agents.arrays import Doubles, Floats
 from reference_agents.interface import Task
 from reference_agents.settings import Settings
-
-
-class SlidingWindow:
-    """The last `size` numbers, kept in order."""
-
-    def __init__(self, size: int) -> None:
-        self._arrivals: deque[float] = deque(maxlen=size)
-        self._ordered: list[float] = []
-
-    def add(self, value: float) -> None:
-        if len(self._arrivals) == self._arrivals.maxlen:
-            del self._ordered[bisect_left(self._ordered, self._arrivals[0])]
-        self._arrivals.append(value)
-        insort(self._ordered, value)
-
-    def percentile(self, percent: float) -> float:
-        """The highest value that is not past the percentile."""
-        return self._ordered[int(percent / 100 * (len(self._ordered) - 1))]
+from reference_agents.window import SlidingWindow
 
 
 class Situation:
     """The agent's state at the step that it is choosing for."""
 
     q: Doubles  # [heads, actions]
-    return_variance: Doubles | None  # [actions], where there is a distributional head
+    return_variance: Floats | None  # [actions], where there is a distributional head
     expected_advice: Floats  # [actions]: logits, where there is a classifier
 
     def __init__(self, task: Task, settings: Settings, rng: np.random.Generator) -> None:

@@ -45,8 +45,11 @@ class Network(Protocol):
     def forward(self, observations: NDArray[Any], masks: Sequence[Bools]) -> list[Floats]:
         """The online network's outputs, in a pass that `apply_gradient` can go back through."""
 
-    def apply_gradient(self, gradients: Sequence[Floats]) -> None:
-        """Take one Adam step, given a loss's gradient with respect to `forward`'s last outputs."""
+    def apply_gradient(self, gradients: Sequence[Floats], pace: float = 1.0) -> None:
+        """Take one Adam step, given a loss's gradient with respect to `forward`'s last outputs.
+
+        `pace` multiplies the learning rate.
+        """
 
     def copy_to_target(self) -> None:
         """Set the target network's weights to the online network's."""

@@ -54,13 +54,13 @@ class _AdamClock:
         patience = math.ceil(math.log(NEGLIGIBLE_STEP, shrink)) if 0 < shrink < 1 else 2**52
         self._rates = np.array([0, patience, 0, adam.beta1, adam.beta2, 0])
 
-    def tick(self) -> Doubles:
+    def tick(self, pace: float) -> Doubles:
         learning_rate, beta1, beta2, eps = self._adam
         self._step = step = self._step + 1
         correction = math.sqrt(1 - beta2**step)
         rates = self._rates
         rates[0] = step
-        rates[2] = learning_rate * correction / (1 - beta1**step)
+        rates[2] = pace * learning_rate * correction / (1 - beta1**step)
         rates[5] = eps * correction
         return rates
 
@@ -132,7 +132,7 @@ class FusedMlp:
         self._kept_batch = len(observations)
         return self._pass(self._online, observations, masks, True)
 
-    def apply_gradient(self, gradients: Sequence[Floats]) -> None:
+    def apply_gradient(self, gradients: Sequence[Floats], pace: float = 1.0) -> None:
         room = self._rooms[self._kept_batch, True]
         for index, gradient in enumerate(gradients):
             kernels.update_heads(
@@ -143,10 +143,10 @@ class FusedMlp:
                 room.errors[index],
                 self.groups[index].trunk_gradient,
                 room.feature_errors,
-                self._head_clocks[index].tick(),
+                self._head_clocks[index].tick(pace),
             )
         kernels.update_trunk(
-            room.inputs, room.feature_errors, self._trunk, self._trunk_clock.tick()
+            room.inputs, room.feature_errors, self._trunk, self._trunk_clock.tick(pace)
         )
 
     def copy_to_target(self) -> None:

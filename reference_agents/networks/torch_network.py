@@ -67,8 +67,9 @@ class TorchNetwork:
         self._outputs = self._run(self.online, observations, len(masks), training=True)
         return _to_host(self._outputs)
 
-    def apply_gradient(self, gradients: Sequence[Floats]) -> None:
+    def apply_gradient(self, gradients: Sequence[Floats], pace: float = 1.0) -> None:
         self._gradients = gradients
+        self._optimiser.param_groups[0]["lr"] = pace * self._optimiser.defaults["lr"]
         if not self._overlap:
             self._descend()
 

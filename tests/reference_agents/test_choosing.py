@@ -66,7 +66,7 @@ def test_a_tie_goes_to_the_query_whatever_the_rounding(ask, value):
 @pytest.mark.parametrize("budget", [0, 2_000, 10_000, 16_000, 20_000])
 def test_pi_query_spends_its_budget_mostly_early(budget):
     now, asked = situation(steps=20_000, budget=budget), []
-    for now.step in range(20_000):  # noqa: B020
+    for now.step in range(20_000):
         asked.append(asking.pi_query(now, 0))
     assert sum(asked) == pytest.approx(budget, abs=150)
     if 0 < budget <= 10_000:

@@ -75,7 +75,7 @@ def test_updates_and_target_copies_keep_their_schedule():
 
 
 def noisy_and_quiet(count):
-    """Both actions pay 0.2 on average: action 0 give or take 0.8, and action 1 give or take 0.16."""
+    """Both pay 0.2 on average: action 0 give or take 0.8, and action 1 give or take 0.16."""
     outcomes = [(0, -0.6), (1, 0.04), (0, 1.0), (1, 0.36)]
     return [ending(0, action, reward) for action, reward in outcomes * count]
 

@@ -56,7 +56,9 @@ def test_voeq_sl_learns_the_maze_and_stops_asking():
 
 
 def test_clone_spends_its_budget_and_then_follows_the_advice():
-    steps = play("clone", gym.make("AskHelp-Chain-v0", layout_seed=3), 600, budget=100, learning_rate=1e-3)
+    steps = play(
+        "clone", gym.make("AskHelp-Chain-v0", layout_seed=3), 600, budget=100, learning_rate=1e-3
+    )
     assert [step.queried for step in steps] == [True] * 100 + [False] * 500
     assert sum(step.base_reward for step in steps[-100:]) == 96
 

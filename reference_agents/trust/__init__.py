@@ -1,0 +1,1 @@
+"""Our agent `trust`, which finds out how far to trust its teacher."""

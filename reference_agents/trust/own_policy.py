@@ -1,0 +1,84 @@
+"""What the agent finds out for itself, from rewards alone."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reference_agents.classifier import Classifier
+from reference_agents.interface import Step, Task
+from reference_agents.learner import Learner
+from reference_agents.replay import Batch
+from reference_agents.trust.landmarks import Landmarks
+from reference_agents.trust.settings import TrustSettings
+
+LANDMARKS_LAST = 200  # Ticks of the learner's schedule.
+NEGLIGIBLE_CURIOSITY = 1e-3
+SLOWEST_PACE = 0.05
+NOISE_DRAWS = 2**18
+
+
+class OwnPolicy(Learner):
+    """The learner, curious until it wins, and a classifier that smooths its greedy actions.
+
+    It learns from every step, whoever chose it.
+
+    Attributes:
+        won: The positive rewards that it has earned itself. It settles down as they grow.
+    """
+
+    _settings: TrustSettings
+    _landmarks: Landmarks
+
+    def __init__(self, task: Task, settings: TrustSettings, rng: np.random.Generator) -> None:
+        learner_rng, classifier_rng, self._rng = rng.spawn(3)
+        super().__init__(task, settings, learner_rng)
+        self._distilled = Classifier(task, settings, classifier_rng)
+        self._every_head = [np.ones((settings.batch_size, settings.heads), np.bool_)]
+        self._noise = np.empty(0, np.float32)
+        self._seen = 0
+        self._due = 1.0
+        self.won = 0.0
+
+    def act(self, observation: Any) -> int:
+        if self._rng.random() < self._settings.epsilon * self._unsettled:
+            return int(self._rng.integers(self._task.n_actions))
+        if self.won < self._settings.distil_after:
+            return int(self.estimate(observation)[0].sum(axis=0).argmax())
+        return int(self._distilled.logits(observation).argmax())
+
+    def learn(self, step: Step) -> None:
+        self.replay.add(step)
+        if self._due >= 1:
+            self._due -= 1
+            if self._steps % LANDMARKS_LAST == 0 or self._steps in (20, 50):
+                self._landmarks = Landmarks(self.replay)
+            self._tick()
+        self._seen += 1
+        self._due += 1 / (1 + self._seen / self._settings.slowing)
+
+    def jittered(self, observations: NDArray[Any]) -> NDArray[Any]:
+        """With fresh noise on top, so that a classifier can't tell samples apart by their own."""
+        if self._encoding.pixels:
+            return observations
+        size = observations.size
+        if len(self._noise) <= size:  # A stretch of one long draw costs a tenth of a new draw.
+            self._noise = self._rng.standard_normal(size + NOISE_DRAWS, np.float32)
+        start = int(self._rng.random() * (len(self._noise) - size))
+        noise = self._noise[start : start + size].reshape(observations.shape)
+        return observations + self._settings.jitter * self._landmarks.noise * noise
+
+    @property
+    def _unsettled(self) -> float:
+        return 1 / (1 + self.won / self._settings.settling)
+
+    def _reinforce(self, batch: Batch, pace: float = 1.0) -> None:
+        pace *= max(self._unsettled, SLOWEST_PACE)
+        curiosity = self._settings.curiosity / (1 + self.won / self._settings.curiosity_fade)
+        if curiosity > NEGLIGIBLE_CURIOSITY:
+            novelty = self._landmarks.novelty(batch.next_observations) * (batch.discounts > 0)
+            batch = batch._replace(rewards=batch.rewards + curiosity * novelty)
+        super()._reinforce(batch, pace)
+
+        (q,) = self.network.evaluate(batch.observations, self._every_head)
+        self._distilled.fit(self.jittered(batch.observations), q.sum(axis=1).argmax(axis=1), pace)
