@@ -45,13 +45,13 @@ class Imitator(Classifier):
         super().__init__(task, settings, network_rng)
         # With no warm-up, since it has nothing else to act on while its advice waits.
         self._settings = replace(settings, heads=1, warmup_steps=0)
-        self._advice = Replay(self._encoding, self._settings, task.steps, replay_rng)
+        self.advice = Replay(self._encoding, self._settings, task.steps, replay_rng)
         self._steps = 0
 
     def learn(self, step: Step) -> None:
         if step.queried:
-            self._advice.add(step)
+            self.advice.add(step)
         self._steps += 1
-        if self._advice.advice_count and self._settings.updates_at(self._steps):
-            batch = self._advice.sample_advice(self._settings.supervised_batch_size)
+        if self.advice.advice_count and self._settings.updates_at(self._steps):
+            batch = self.advice.sample_advice(self._settings.supervised_batch_size)
             self.fit(batch.observations, batch.actions)

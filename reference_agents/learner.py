@@ -73,7 +73,7 @@ class Learner:
         """One temporal-difference update, with the learning rate multiplied by `pace`."""
         settings, network = self._settings, self.network
         if settings.average_loss:
-            batch = batch._replace(weights=batch.weights / settings.batch_size)
+            batch = batch._replace(weights=batch.weights / np.float32(settings.batch_size))
 
         masks = [batch.masks, *self._c51_masks]
         next_target = network.evaluate_target(batch.next_observations, masks)

@@ -145,6 +145,7 @@ PRESETS = {
             "learning_rate": 7e-4,
             "update_every": 4,
             "target_every": 200,
+            "replay_capacity": 50_000,
             "mask_probability": 1.0,
             "priority_exponent": 0.6,
             "importance_end": 0.4,

@@ -15,14 +15,9 @@ def board(
         Path | None,
         Option(metavar="PATH", help="A CSV or a run folder. [default: the board that ships]"),
     ] = None,
-    track: Annotated[
-        list[str] | None, Option(metavar="NAME,...", help="Only these tracks.")
-    ] = None,
+    track: options.OnlyTracks = None,
     format_: Annotated[str, Option("--format", metavar="table|csv|markdown|latex")] = "table",
-    seeds: Annotated[
-        int | None,
-        Option(min=1, max=1000, metavar="N", help="How many seeds. [default: 5 on a track]"),
-    ] = None,
+    seeds: options.RankedSeeds = None,
     first_seed: options.FirstSeed = 0,
 ) -> None:
     """Show the ranking of a board or a run folder."""

@@ -14,6 +14,10 @@ from leaderboard.errors import InputError
 
 Out = Annotated[Path, Option(metavar="FOLDER", help="Where records and results.csv go.")]
 FirstSeed = Annotated[int, Option(min=0, metavar="N", help="The first seed. Tune from 1000 up.")]
+RankedSeeds = Annotated[
+    int | None, Option(min=1, max=1000, metavar="N", help="How many seeds. [default: 5 on a track]")
+]
+OnlyTracks = Annotated[list[str] | None, Option(metavar="NAME,...", help="Only these tracks.")]
 Jobs = Annotated[
     int | None,
     Option(min=1, metavar="N", help="Worker processes. [default: what cores and memory allow]"),

@@ -15,16 +15,11 @@ def report(
     page: Annotated[
         Path, Option("--out", "-o", metavar="FILE.html", help="Figures go in FILE-figures/.")
     ] = Path("report.html"),
-    track: Annotated[
-        list[str] | None, Option(metavar="NAME,...", help="Only these tracks.")
-    ] = None,
+    track: options.OnlyTracks = None,
     agent: Annotated[
         list[str] | None, Option(metavar="NAME,...", help="Only these agents.")
     ] = None,
-    seeds: Annotated[
-        int | None,
-        Option(min=1, max=1000, metavar="N", help="How many seeds. [default: 5 on a track]"),
-    ] = None,
+    seeds: options.RankedSeeds = None,
     first_seed: options.FirstSeed = 0,
 ) -> None:
     """Draw runs as one HTML page, with files for papers."""

@@ -163,13 +163,16 @@ class FusedMlp:
         results: list[Floats] = []
         for index, mask in enumerate(masks):
             outputs = np.zeros((batch, mask.shape[1], self.groups[index].outputs), np.float32)
+            hidden_weights, output_weights, output_biases = weights.groups[index]
             kernels.forward(
                 None if index else observations,
                 weights.trunk,
                 room.inputs,
                 room.features,
                 mask,
-                *weights.groups[index],
+                hidden_weights,
+                output_weights,
+                output_biases,
                 room.hidden[index],
                 outputs,
             )

@@ -142,12 +142,13 @@ def forward(
         biases = at(output_biases, (head,))
         for panel in range(len(layer)):
             rows = at(output_weights, (head, panel))
-            for sample in batch:
-                units = load(at(layer, (panel, sample)))
-                result = at(outputs, (sample, head))
-                so_far = result if panel else biases
-                for output in range(outputs.shape[2]):
-                    result[output] = so_far[output] + dot(units, load(skip(rows, output)))
+            for first in range(0, outputs.shape[2], LANES):
+                for sample in batch:
+                    units = load(at(layer, (panel, sample)))
+                    result = at(outputs, (sample, head))
+                    so_far = result if panel else biases
+                    for output in range(first, min(first + LANES, outputs.shape[2])):
+                        result[output] = so_far[output] + dot(units, load(skip(rows, output)))
 
 
 @compiled
@@ -290,5 +291,6 @@ def update_trunk(inputs: Floats, feature_errors: Floats, layer: Trainable, adam:
     """Step the trunk, and clear `feature_errors` for the next update."""
     batch = np.arange(inputs.shape[1])
     active = _active_samples(inputs, layer[0].shape[2] - 1, batch)
-    _descend(layer, np.int64(0), inputs, active, batch, feature_errors, adam, None, 0.0)
+    head = len(layer[0]) - 1  # The only one. For a literal 0, numba would compile another copy.
+    _descend(layer, head, inputs, active, batch, feature_errors, adam, None, 0.0)
     feature_errors.fill(0)

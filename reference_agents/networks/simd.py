@@ -26,7 +26,7 @@ _FUSE = ("contract",)
 
 class _BlockType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Block")
+        super().__init__(name="Block")  # type: ignore[no-untyped-call]
 
 
 class _BlockModel(models.PrimitiveModel):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reference_agents.classifier import Classifier
+from reference_agents.classifier import Imitator
 from reference_agents.interface import Step, Task
 from reference_agents.trust.own_policy import OwnPolicy
 from reference_agents.trust.referee import Referee
@@ -23,7 +23,7 @@ class TrustAgent:
         self._settings = settings
         own_rng, clone_rng = np.random.default_rng(seed).spawn(2)
         self._own = OwnPolicy(task, settings, own_rng)
-        self._clone = Classifier(task, settings, clone_rng)
+        self._clone = Imitator(task, settings, clone_rng)
         self.referee = Referee(settings.trial_allowance)
         self._doubts = SlidingWindow(RECENT_DOUBTS)
         self._clone_steps = self._queries = 0
@@ -44,7 +44,8 @@ class TrustAgent:
         self._own.learn(step)
         if step.queried:
             self._queries += 1
-            advice = self._own.replay.sample_advice(self._settings.supervised_batch_size)
+            self._clone.advice.add(step)
+            advice = self._clone.advice.sample_advice(self._settings.supervised_batch_size)
             pace = 1 / (1 + self._queries / self._settings.clone_settling)
             self._clone.fit(self._own.jittered(advice.observations), advice.actions, pace)
 

@@ -42,5 +42,6 @@ class Landmarks:
         """How unusually far each is from every landmark. Noise adds to all distances alike."""
         points = observations.astype(np.float32, copy=False)
         nearest = (self._squares - points @ self._doubled).min(axis=1) + np.vecdot(points, points)
-        scores: Floats = (nearest - self._usual) / self._deviation
-        return np.minimum(np.maximum(scores, LOWEST), HIGHEST) - USUAL_NOVELTY
+        scores = (nearest - self._usual) / self._deviation
+        novelty: Floats = np.minimum(np.maximum(scores, LOWEST), HIGHEST) - USUAL_NOVELTY
+        return novelty

@@ -66,7 +66,8 @@ class OwnPolicy(Learner):
             self._noise = self._rng.standard_normal(size + NOISE_DRAWS, np.float32)
         start = int(self._rng.random() * (len(self._noise) - size))
         noise = self._noise[start : start + size].reshape(observations.shape)
-        return observations + self._settings.jitter * self._landmarks.noise * noise
+        noisy: NDArray[Any] = observations + self._settings.jitter * self._landmarks.noise * noise
+        return noisy
 
     @property
     def _unsettled(self) -> float:

@@ -16,7 +16,7 @@ class TrustSettings(LearnerSettings):
 
     curiosity: float = number(0.15)
     curiosity_fade: float = number(5.0, "(0, inf)")
-    epsilon: float = number(0.1, "[0, 1]")
-    settling: float = number(300.0, "(0, inf)")
+    epsilon: float = number(0.05, "[0, 1]")
+    settling: float = number(1_500.0, "(0, inf)")
     distil_after: float = number(10.0)
     slowing: int = whole(100_000)

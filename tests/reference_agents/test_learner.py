@@ -41,6 +41,13 @@ def test_it_bootstraps_through_a_time_limit_from_the_true_successor():
     np.testing.assert_allclose(values(learner, 0), [[0.5, 0]] * 3, atol=0.03)
 
 
+def test_a_dueling_head_learns_the_same_values():
+    learner = trained(
+        [ending(0, 1, 1.0), ending(0, 0, 0.25), ending(1, 0, -1.0)] * 200, dueling=0.5
+    )
+    np.testing.assert_allclose(values(learner, 0), [[0.25, 1]] * 3, atol=0.03)
+
+
 def test_it_learns_the_advised_actions_base_reward():
     learner = trained([ending(0, 1, 1.0, queried=True), ending(0, 0, 0.0)] * 200)
     np.testing.assert_allclose(values(learner, 0), [[0, 1]] * 3, atol=0.03)

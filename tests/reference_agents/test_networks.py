@@ -241,6 +241,19 @@ def test_masks_leave_the_other_outputs_unchanged():
     np.testing.assert_array_equal(some[masks], all_outputs(network, observations, groups)[0][masks])
 
 
+@pytest.mark.parametrize("kind", ["fused", "torch"])
+def test_pace_multiplies_the_learning_rate(kind):
+    groups, results = [HeadGroup(3, 20, 4)], []
+    batch = Batch(np.random.default_rng(0), 8, 9, 3, 4)
+    for learning_rate, pace in [(0.01, 1.0), (0.04, 0.25)]:
+        network = build(kind, 9, 20, groups, Adam(learning_rate))
+        (outputs,) = network.forward(batch.now, [np.ones((8, 3), bool)])
+        network.apply_gradient([outputs], pace)
+        results += all_outputs(network, batch.now, groups)
+    assert not np.allclose(results[0], outputs, atol=1e-3)
+    np.testing.assert_allclose(*results, atol=1e-6)
+
+
 def test_an_overlapped_update_lands_right_after_the_next_action():
     groups = [HeadGroup(3, 20, 4)]
     prompt, late = (build(kind, 9, 20, groups, Adam(0.1)) for kind in ("torch", "overlapped"))

@@ -67,6 +67,31 @@ def test_every_sample_is_a_transition_that_happened(space, script):
         assert set(replay.sample_advice(400).actions) == advised
 
 
+def test_lookahead_stops_at_an_episodes_end_and_at_the_newest_step():
+    replay = replay_for(SCALAR, lookahead=3, discount=0.5, replay_capacity=16)
+    script = [(0, None)] * 9 + [
+        (0, "terminated"),
+        (1, None),
+        (2, None),
+        (4, None),
+        (8, "truncated"),
+    ]
+    script += [(16, None), (32, "terminated"), (64, None)]
+    for number, (reward, ending) in enumerate(script):
+        replay.add(step([number], [number + 1], action=number, reward=reward, ending=ending))
+    batch = replay.sample(64, 1.0)
+    outcomes = zip(batch.rewards, batch.discounts, batch.next_observations[:, 0], strict=True)
+    seen = dict(zip(batch.actions, outcomes, strict=True))
+    assert [seen[number] for number in (10, 11, 12, 13, 16)] == [
+        (1 + 1 + 1, 0.125, 13),
+        (2 + 2 + 2, 0.125, 14),
+        (4 + 4, 0.25, 14),
+        (8, 0.5, 14),
+        (64, 0.5, 17),
+    ]
+    assert [seen[number][:2] for number in (9, 14, 15)] == [(0, 0), (16 + 16, 0), (32, 0)]
+
+
 def filled(count, **settings):
     replay = replay_for(Discrete(1000), **settings)
     for number in range(count):
