@@ -26,7 +26,7 @@ class TrustAgent:
         self._clone = Imitator(task, settings, clone_rng)
         self.referee = Referee(settings.trial_allowance)
         self._doubts = SlidingWindow(RECENT_DOUBTS)
-        self._clone_steps = self._queries = 0
+        self._clone_steps = 0
 
     def act(self, observation: Any) -> int:
         if not self.referee.follows_clone:
@@ -43,11 +43,9 @@ class TrustAgent:
         self.referee.watch(step)
         self._own.learn(step)
         if step.queried:
-            self._queries += 1
             self._clone.advice.add(step)
             advice = self._clone.advice.sample_advice(self._settings.supervised_batch_size)
-            pace = 1 / (1 + self._queries / self._settings.clone_settling)
-            self._clone.fit(self._own.jittered(advice.observations), advice.actions, pace)
+            self._clone.fit(self._own.jittered(advice.observations), advice.actions)
 
     def _worth_asking(self, doubt: float) -> bool:
         """Where the clone doubts most, on a share of its steps that falls as 1 / steps.

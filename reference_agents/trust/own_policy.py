@@ -13,6 +13,7 @@ from reference_agents.trust.landmarks import Landmarks
 from reference_agents.trust.settings import TrustSettings
 
 LANDMARKS_LAST = 200  # Ticks of the learner's schedule.
+EARLY_LANDMARKS = (20, 50)  # The first ones are a single observation, which shows no noise.
 NEGLIGIBLE_CURIOSITY = 1e-3
 SLOWEST_PACE = 0.05
 NOISE_DRAWS = 2**18
@@ -43,15 +44,15 @@ class OwnPolicy(Learner):
     def act(self, observation: Any) -> int:
         if self._rng.random() < self._settings.epsilon * self._unsettled:
             return int(self._rng.integers(self._task.n_actions))
-        if self.won < self._settings.distil_after:
-            return int(self.estimate(observation)[0].sum(axis=0).argmax())
-        return int(self._distilled.logits(observation).argmax())
+        if self._settings.distil:
+            return int(self._distilled.logits(observation).argmax())
+        return int(self.estimate(observation)[0].sum(axis=0).argmax())
 
     def learn(self, step: Step) -> None:
         self.replay.add(step)
         if self._due >= 1:
             self._due -= 1
-            if self._steps % LANDMARKS_LAST == 0 or self._steps in (20, 50):
+            if self._steps % LANDMARKS_LAST == 0 or self._steps in EARLY_LANDMARKS:
                 self._landmarks = Landmarks(self.replay)
             self._tick()
         self._seen += 1

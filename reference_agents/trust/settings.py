@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reference_agents.parameters import number, whole
+from reference_agents.parameters import flag, number, whole
 from reference_agents.settings import LearnerSettings
 
 
@@ -10,13 +10,11 @@ from reference_agents.settings import LearnerSettings
 class TrustSettings(LearnerSettings):
     trial_allowance: float = number(0.1)
     jitter: float = number(2.0)
-
     advice_spend: float = number(15.0)
-    clone_settling: int = whole(2_000)
 
     curiosity: float = number(0.15)
     curiosity_fade: float = number(5.0, "(0, inf)")
     epsilon: float = number(0.05, "[0, 1]")
     settling: float = number(1_500.0, "(0, inf)")
-    distil_after: float = number(10.0)
+    distil: bool = flag(True)
     slowing: int = whole(100_000)
