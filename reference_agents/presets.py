@@ -117,22 +117,26 @@ PRESETS = {
     ),
     # Nikolov, Kirschner, Berkenkamp and Krause 2019.
     "dqn-ids": Preset(
-        "Information-directed sampling; never asks", {"explore": "ids", "ids_scale": 0.1}
+        "Information-directed sampling; never asks", {"explore": "ids", "ids_scale": 1.0}
     ),
     "c51-ids": Preset(
         "Information-directed sampling that avoids noisy returns; never asks",
-        {"explore": "ids", "ids_scale": 0.1, "distributional": True},
+        {"explore": "ids", "ids_scale": 1.0, "distributional": True},
     ),
     # Rivals: each way of asking cites its source.
-    "rcmp": Preset("VOE that asks when the heads disagree", {"ask": "rcmp"}),
-    "q-spread": Preset("VOE that asks when the actions look alike", {"ask": "q-spread"}),
-    "percentile": Preset(
-        "VOE that asks when the heads disagree unusually", {"ask": "percentile", "budget": 10_000}
+    "rcmp": Preset(
+        "VOE that asks when the heads disagree", {"ask": "rcmp", "variance_threshold": 3e-4}
     ),
-    "early": Preset("VOE that spends its budget at once", {"ask": "early", "budget": 10_000}),
+    "q-spread": Preset(
+        "VOE that asks when the actions look alike", {"ask": "q-spread", "spread_threshold": 0.01}
+    ),
+    "percentile": Preset(
+        "VOE that asks when the heads disagree unusually", {"ask": "percentile", "budget": 5_000}
+    ),
+    "early": Preset("VOE that spends its budget at once", {"ask": "early", "budget": 15_000}),
     "clone": Preset(
         "Spends its budget at once, then follows a classifier of the advice",
-        {"explore": "clone", "ask": "early", "budget": 3_000},
+        {"explore": "clone", "ask": "early", "budget": 10_000},
     ),
     "trust": Preset(
         "Finds out how far to trust its teacher (ours)",
