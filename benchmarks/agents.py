@@ -7,7 +7,6 @@ python benchmarks/agents.py long_run   a million steps: speed once trained, and 
 
 import itertools
 import resource
-import time
 from typing import Any
 
 import gymnasium as gym
@@ -149,14 +148,21 @@ def pixels() -> None:
     report("voeq on Freeway's pixels, CPU", f"{np.median(measured['pixels']):.0f} steps/s")
 
 
-def long_run() -> None:
-    ours, start = learning("voeq"), time.perf_counter()
-    advance(ours, FULL_RUN)
-    report("voeq, a million steps", f"{time.perf_counter() - start:.0f} s")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-    report_limit("Its peak memory", peak, 1_000, "MB")
-    compare(rates({"voeq, trained": ours, DQN: sb3_dqn()}), "voeq, trained", DQN, 5)
+def training() -> None:
+    """Units fall silent as the network learns, and the fused network skips them."""
+    ours, peer = learning("voeq"), sb3_dqn()
+    for done, steps in itertools.pairwise([0, 30_000, 100_000, 300_000]):
+        advance(ours, steps - done)
+        name = f"voeq after {steps:,} steps"
+        compare(rates({name: ours, DQN: peer}), name, DQN, 5)
+
+
+def memory() -> None:
+    """A million steps with few updates, which take no memory of their own."""
+    run_afresh("--agent", "voeq-sl", "--track", "maze", "--seeds", 1, "--set", "update_every=100")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
+    report_limit("The peak memory of a million-step run's worker", peak, 1_000, "MB")
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [command, presets, shapes, pixels], on_request=[long_run])
+    run_parts(__doc__, [command, presets, shapes, pixels], on_request=[training, memory])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reference_agents import losses
+from reference_agents import c51, losses
 from reference_agents.arrays import Doubles, Floats
 from reference_agents.interface import Step, Task
 from reference_agents.networks.base import HeadGroup, Network
@@ -47,10 +47,8 @@ class Learner:
         returns = losses.softmax(self._by_action(outputs[1])[0]) if self._c51_masks else None
         return outputs[0][0].astype(np.float64), returns
 
-    def return_variance(self, probabilities: Floats) -> Floats:
-        offsets = self.support - probabilities.dot(self.support)[:, None]
-        variance: Floats = np.vecdot(probabilities, offsets * offsets)
-        return variance
+    def return_variance(self, probabilities: Floats) -> Doubles:
+        return c51.variances(probabilities, self.support)
 
     def learn(self, step: Step) -> None:
         self.replay.add(step)
@@ -91,15 +89,13 @@ class Learner:
         network.apply_gradient(gradients, pace)
 
     def _c51_gradient(self, batch: Batch, logits: Floats, next_logits: Floats) -> Floats:
-        targets = losses.categorical_targets(
+        targets = c51.projected_targets(
             losses.softmax(self._by_action(next_logits)),
             self.support,
             batch.rewards,
             batch.discounts,
         )
-        gradient = losses.categorical(
-            self._by_action(logits), batch.actions, targets, batch.weights
-        )
+        gradient = c51.cross_entropy(self._by_action(logits), batch.actions, targets, batch.weights)
         return gradient.reshape(logits.shape)
 
     def _imitate(self) -> None:

@@ -13,7 +13,7 @@ LOWEST_LOG_RATIO = -30.0
 
 
 @inlined
-def _first_best(values: Floats) -> int:
+def first_best(values: Floats) -> int:
     best = 0
     for index in range(1, len(values)):
         best = index if values[index] > values[best] else best
@@ -28,7 +28,7 @@ def double_q_targets(
     targets = np.empty(next_q.shape[:2], np.float32)
     for sample in range(next_q.shape[0]):
         for head in range(next_q.shape[1]):
-            value = next_target_q[sample, head, _first_best(next_q[sample, head])]
+            value = next_target_q[sample, head, first_best(next_q[sample, head])]
             targets[sample, head] = rewards[sample] + discounts[sample] * value
     return targets
 
@@ -105,45 +105,4 @@ def classification(logits: Floats, labels: Ints) -> Floats:
     """Cross-entropy of each head's `logits` [batch, heads, actions] against the labels."""
     gradient = softmax(logits)
     gradient[np.arange(len(labels)), :, labels] -= 1
-    return gradient
-
-
-@vectorised
-def categorical_targets(
-    next_probabilities: Floats, support: Floats, rewards: Floats, discounts: Floats
-) -> Floats:
-    """C51's target, shape [batch, atoms] (Bellemare, Dabney and Munos 2017, algorithm 1).
-
-    Args:
-        next_probabilities: The target head's distributions, shape [batch, actions, atoms]. The
-            action of highest mean is followed.
-        support: The atoms' evenly spaced values.
-    """
-    samples, actions, atoms = next_probabilities.shape
-    per_value = (atoms - 1) / (support[-1] - support[0])
-    targets = np.zeros((samples, atoms), np.float32)
-    means = np.empty(actions, np.float32)
-    for sample in range(samples):
-        for action in range(actions):
-            mean = np.float32(0)
-            for atom in range(atoms):
-                mean += next_probabilities[sample, action, atom] * support[atom]
-            means[action] = mean
-        masses = next_probabilities[sample, _first_best(means)]
-        for atom in range(atoms):
-            place = (rewards[sample] + discounts[sample] * support[atom] - support[0]) * per_value
-            place = min(place, atoms - 1) if place > 0 else 0.0
-            # The two shares sum to 1 also on an atom and at the ends, so no mass is lost.
-            lower = min(int(place), atoms - 2)
-            upper_share = masses[atom] * (place - lower)
-            targets[sample, lower] += masses[atom] - upper_share
-            targets[sample, lower + 1] += upper_share
-    return targets
-
-
-def categorical(logits: Floats, actions: Ints, targets: Floats, weights: Floats) -> Floats:
-    """Cross-entropy of the taken action's `logits` [batch, actions, atoms] against `targets`."""
-    taken = np.arange(len(actions)), actions
-    gradient = np.zeros(logits.shape, np.float32)
-    gradient[taken] = weights[:, None] * (softmax(logits[taken]) - targets)
     return gradient

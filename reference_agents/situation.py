@@ -12,7 +12,7 @@ class Situation:
     """The agent's state at the step that it is choosing for."""
 
     q: Doubles  # [heads, actions]
-    return_variance: Floats | None  # [actions], where there is a distributional head
+    return_variance: Doubles | None  # [actions], where there is a distributional head
     expected_advice: Floats  # [actions]: logits, where there is a classifier
 
     def __init__(self, task: Task, settings: Settings, rng: np.random.Generator) -> None:

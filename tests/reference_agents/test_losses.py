@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from reference_agents import losses
+from reference_agents import c51, losses
 
 
 def floats(*values):
@@ -57,7 +57,7 @@ def test_softmax_survives_huge_logits():
 )
 def test_c51_projects_the_action_of_highest_mean(reward, discount, expected):
     decoy, best = [0, 0, 0, 1, 0], [0, 0, 0.25, 0, 0.75]
-    targets = losses.categorical_targets(
+    targets = c51.projected_targets(
         floats([decoy, best]), SUPPORT, floats(reward), floats(discount)
     )
     np.testing.assert_allclose(targets, [expected], atol=1e-7)
@@ -70,7 +70,7 @@ def test_c51_projects_the_action_of_highest_mean(reward, discount, expected):
 )
 def test_c51s_projection_keeps_its_mass_and_within_the_range_its_mean(logits, reward, discount):
     returns = losses.softmax(logits)
-    (target,) = losses.categorical_targets(returns, SUPPORT, floats(reward), floats(discount))
+    (target,) = c51.projected_targets(returns, SUPPORT, floats(reward), floats(discount))
     assert target.min() >= -1e-7
     assert target.sum() == pytest.approx(1, abs=1e-6)
     if abs(reward) + discount <= 1:

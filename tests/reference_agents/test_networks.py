@@ -8,7 +8,7 @@ import torch
 from gymnasium.spaces import Box
 from torch import nn
 
-from reference_agents import losses
+from reference_agents import c51, losses
 from reference_agents.networks.base import Adam, HeadGroup, initial_layer
 from reference_agents.networks.fused_mlp import FusedMlp
 from reference_agents.networks.torch_modules import Ensemble
@@ -131,9 +131,9 @@ def our_update(name, network, batch):
         gradients = [gradient]
     if name == "c51":
         returns = losses.softmax(later[1].reshape(size, -1, ATOMS))
-        targets = losses.categorical_targets(returns, SUPPORT, batch.rewards, batch.discounts)
+        targets = c51.projected_targets(returns, SUPPORT, batch.rewards, batch.discounts)
         logits = outputs[1].reshape(size, -1, ATOMS)
-        gradient = losses.categorical(logits, batch.actions, targets, batch.weights)
+        gradient = c51.cross_entropy(logits, batch.actions, targets, batch.weights)
         gradients.append(gradient.reshape(size, 1, -1))
     network.apply_gradient(gradients)
 
