@@ -56,7 +56,10 @@ class Preset:
 
     def settings(self, task: Task, parameters: Mapping[str, Any]) -> Any:
         """Every parameter's value for this task."""
-        defaults = PIXEL_DEFAULTS if self.learns and is_image(task.observation_space) else {}
+        for_pixels = (
+            self.parameters & PIXEL_DEFAULTS.keys() if is_image(task.observation_space) else ()
+        )
+        defaults = {name: PIXEL_DEFAULTS[name] for name in for_pixels}
         return self.schema(**{**defaults, **self.values, **checked(self.schema, parameters)})
 
     def changes(self, parameters: Mapping[str, Any]) -> dict[str, Any]:

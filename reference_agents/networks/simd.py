@@ -26,12 +26,12 @@ _FUSE = ("contract",)
 
 class _BlockType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Block")  # type: ignore[no-untyped-call]
+        super().__init__(name="Block")
 
 
 class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 register_model(_BlockType)(_BlockModel)

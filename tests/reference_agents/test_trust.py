@@ -33,8 +33,9 @@ def test_trials_of_the_worse_policy_cost_no_more_than_the_allowance(clone_is_bet
     clone, own = (3, 1) if clone_is_better else (1, 3)
     played = turns(referee, 400, clone=clone, own=own)
     assert referee.trusts_clone == clone_is_better
-    # After 40,000 steps the allowance is 0.1 * sqrt(90,000) = 30, and a trial forgoes 2.
-    assert 15 <= played.count(not clone_is_better) <= 17
+    # The allowance reaches 0.1 * sqrt(90,000) = 30, and the opening turns, which both policies
+    # share, gain 2.8. At 2 a trial, the 17th uses that up.
+    assert played[3:].count(not clone_is_better) == 17 - clone_is_better
 
 
 def test_trust_is_lost_and_regained():
