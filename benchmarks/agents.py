@@ -143,9 +143,17 @@ def shapes() -> None:
 
 
 def pixels() -> None:
-    """The thesis's convolutional ensemble on the CPU, past its warm-up."""
-    measured = rates({"pixels": learning("voeq", "AskHelp-Freeway-v0", batch=4, warmup_steps=0)})
-    report("voeq on Freeway's pixels, CPU", f"{np.median(measured['pixels']):.0f} steps/s")
+    """The thesis's convolutional ensemble past its warm-up, on a GPU if there is one."""
+    import torch
+    from plain_torch import plain_loop
+
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    ours, peer = f"voeq on pixels, {device}", "a plain PyTorch loop"
+    steppers = {
+        ours: learning("voeq", "AskHelp-Freeway-v0", batch=4, warmup_steps=0, device=device),
+        peer: plain_loop(device).__next__,
+    }
+    compare(rates(steppers), ours, peer, 3 if device == "cuda" else 0)
 
 
 def training() -> None:

@@ -45,7 +45,7 @@ class Imitator(Classifier):
         super().__init__(task, settings, network_rng)
         # With no warm-up, since it has nothing else to act on while its advice waits.
         self._settings = replace(settings, heads=1, warmup_steps=0)
-        self.advice = Replay(self._encoding, self._settings, task.steps, replay_rng)
+        self.advice = Replay(self._encoding, self._settings, task, replay_rng)
         self._steps = 0
 
     def learn(self, step: Step) -> None:

@@ -13,10 +13,14 @@ def upper_bound(mean: Doubles, deviation: Doubles, scale: float) -> Doubles:
 
 
 def information_ratio(
-    mean: Doubles, deviation: Doubles, noise_variance: Doubles | float, scale: float
+    mean: Doubles,
+    deviation: Doubles,
+    noise_variance: Doubles | float,
+    scale: float,
+    gain_floor: float = GAIN_FLOOR,
 ) -> Doubles:
     """Squared regret over information gain; lower is better (Nikolov et al. 2019, eqs. 2 and 4)."""
     regret = upper_bound(mean, deviation, scale).max() - upper_bound(mean, deviation, -scale)
-    gain = np.log1p(deviation * deviation / noise_variance) + GAIN_FLOOR
+    gain = np.log1p(deviation * deviation / noise_variance) + gain_floor
     ratio: Doubles = regret * regret / gain
     return ratio

@@ -24,8 +24,16 @@ def ucb(now: Situation) -> int:
 
 
 def ids(now: Situation) -> int:
-    scale, floor = now.settings.ids_scale, now.settings.ids_noise_floor
-    return int(rules.ids(now.q, now.return_variance, scale, floor).argmax())
+    settings = now.settings
+    utilities = rules.ids(
+        now.q,
+        now.return_variance,
+        settings.ids_scale,
+        noise_floor=settings.ids_noise_floor,
+        variance_floor=settings.ids_variance_floor,
+        gain_floor=settings.ids_gain_floor,
+    )
+    return int(utilities.argmax())
 
 
 def greedy(now: Situation) -> int:

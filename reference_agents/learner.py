@@ -39,7 +39,7 @@ class Learner:
         self.network: Network = build_network(self._encoding, groups, settings, network_rng)
         if settings.dueling:
             self.network = Dueling(self.network, actions, settings.dueling)
-        self.replay = Replay(self._encoding, settings, task.steps, replay_rng)
+        self.replay = Replay(self._encoding, settings, task, replay_rng)
 
     def estimate(self, observation: Any) -> tuple[Doubles, Floats | None]:
         """The values [heads, actions], and C51's probabilities [actions, atoms] if it is there."""

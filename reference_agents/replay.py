@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from reference_agents.arrays import Bools, Floats, Ints
 from reference_agents.compiling import compiled, inlined
-from reference_agents.interface import Step
+from reference_agents.interface import Step, Task
 from reference_agents.observations import Encoding
 from reference_agents.priorities import Priorities
 from reference_agents.settings import LearnerSettings
@@ -36,12 +36,13 @@ class Replay:
     """
 
     def __init__(
-        self, encoding: Encoding, settings: LearnerSettings, steps: int, rng: np.random.Generator
+        self, encoding: Encoding, settings: LearnerSettings, task: Task, rng: np.random.Generator
     ) -> None:
         self._encoding = encoding
         self._settings = settings
         self._rng = rng
-        self._slots = slots = min(settings.replay_capacity, (encoding.stack + 1) * (steps + 2))
+        self._n_actions = task.n_actions
+        self._slots = slots = min(settings.replay_capacity, (encoding.stack + 1) * (task.steps + 2))
         self._frames = np.zeros((slots, encoding.frame_size), encoding.dtype)
         self._actions = np.zeros(slots, np.int64)
         self._outcomes = np.zeros((slots, 3), np.float32)
@@ -58,6 +59,11 @@ class Replay:
 
     def add(self, step: Step) -> None:
         """Store the executed action and the base reward, since the ensemble models the base MDP."""
+        if not 0 <= step.action < self._n_actions:  # The compiled losses check no bounds.
+            raise ValueError(
+                f"step.action must be the executed base action, from 0 to {self._n_actions - 1}, "
+                f"not {step.action}. After a query it is info['advised_action']."
+            )
         if self._continues(step.observation):
             self._outcomes[self._newest - 1, FOLLOWED] = 1
         else:

@@ -10,8 +10,6 @@ from reference_agents import confidence
 from reference_agents.arrays import Doubles
 from reference_agents.compiling import compiled
 
-VARIANCE_FLOOR = 1e-5
-
 
 def voe(q: ArrayLike) -> Doubles:
     """Value of exploration less its cost, shape [actions] (Vandenhof 2020, section 3.3.2)."""
@@ -45,7 +43,10 @@ def ids(
     q: ArrayLike,
     return_variance: ArrayLike | None = None,
     scale: float = 0.1,
+    *,
     noise_floor: float = 0.25,
+    variance_floor: float = 1e-5,
+    gain_floor: float = confidence.GAIN_FLOOR,
 ) -> Doubles:
     """Minus the regret-information ratio, shape [actions] (Nikolov et al. 2019, algorithm 1).
 
@@ -53,6 +54,8 @@ def ids(
         return_variance: Each action's variance of the return. None takes all as equally noisy.
         scale: The confidence bounds' width in standard deviations.
         noise_floor: The least that an action's noise, relative to the mean, is taken to be.
+        variance_floor: Added to the mean variance of the return; the poster's epsilon 1.
+        gain_floor: Added to the information gain; its epsilon 2.
     """
     mean, variance = mean_and_variance(q)
     noise: Doubles | float = 1.0
@@ -60,8 +63,8 @@ def ids(
         given = np.asarray(return_variance, np.float64)
         if given.shape != mean.shape:
             raise ValueError(f"return_variance must have shape {mean.shape}, not {given.shape}.")
-        noise = np.maximum(given / (VARIANCE_FLOOR + given.sum() / len(given)), noise_floor)
-    return -confidence.information_ratio(mean, np.sqrt(variance), noise, scale)
+        noise = np.maximum(given / (variance_floor + given.sum() / len(given)), noise_floor)
+    return -confidence.information_ratio(mean, np.sqrt(variance), noise, scale, gain_floor)
 
 
 def mean_and_variance(q: ArrayLike) -> tuple[Doubles, Doubles]:

@@ -34,6 +34,8 @@ PIXEL_DEFAULTS = {
     "value_max": 10.0,
 }
 
+MAX_HEAD_WEIGHTS = 200_000_000
+
 
 def _device(value: Any) -> str | None:
     return str(value) if re.fullmatch(r"(cpu|cuda|mps)(:\d+)?", str(value)) else None
@@ -87,6 +89,10 @@ class LearnerSettings:
     value_max: float = number(2.0, "(-inf, inf)")
 
     def __post_init__(self) -> None:
+        if self.heads * self.trunk_width * self.head_width > MAX_HEAD_WEIGHTS:
+            raise ValueError(
+                f"heads * trunk_width * head_width must be at most {MAX_HEAD_WEIGHTS:,}."
+            )
         if self.value_min >= self.value_max:
             raise ValueError(
                 f"value_min ({self.value_min}) must be below value_max ({self.value_max})."
@@ -108,6 +114,8 @@ class Settings(LearnerSettings):
     ucb_scale: float = number(2.0)
     ids_scale: float = number(0.1)
     ids_noise_floor: float = number(0.25, "(0, inf)")
+    ids_variance_floor: float = number(1e-5, "(0, inf)")
+    ids_gain_floor: float = number(1e-5, "(0, inf)")
     epsilon_start: float = number(1.0, "[0, 1]")
     epsilon_end: float = number(0.01, "[0, 1]")
     epsilon_steps: int = whole(100_000)

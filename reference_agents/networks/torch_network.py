@@ -84,7 +84,7 @@ class TorchNetwork:
             torch.autograd.backward(self._outputs, gradients)
             self._optimiser.step()
             self._optimiser.zero_grad()
-            self._gradients = ()
+            self._outputs = self._gradients = ()
 
     def _run(
         self, ensemble: Ensemble, observations: NDArray[Any], groups: int, *, training: bool

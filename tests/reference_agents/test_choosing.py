@@ -31,6 +31,7 @@ def test_each_way_follows_its_rule():
     assert (exploring.greedy(shifted), exploring.voe(shifted), exploring.voi(shifted)) == (0, 1, 0)
     assert exploring.ids(situation()) == 0
     assert exploring.ids(situation(ids_scale=2.0)) == 2
+    assert exploring.ids(situation(ids_scale=2.0, ids_gain_floor=9.0)) == 0
 
 
 @pytest.mark.parametrize(("step", "epsilon"), [(0, 1), (50_000, 0.505), (10**6, 0.01)])

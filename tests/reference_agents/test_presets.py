@@ -174,12 +174,19 @@ def test_unknown_names_get_the_nearest_one():
         {"device": "cuda:99"},
         {"trunk": "resnet"},
         {"value_min": 50},
+        {"heads": 1000, "trunk_width": 8192, "head_width": 8192},
     ],
     ids=str,
 )
 def test_a_bad_value_is_named(parameters):
     with pytest.raises(ValueError, match=next(iter(parameters))):
         PRESETS["voeq"](TASK, 0, **parameters)
+
+
+@pytest.mark.parametrize("name", ["voeq", "clone", "trust"])
+def test_the_query_given_as_the_executed_action_is_refused(name):
+    with pytest.raises(ValueError, match="advised_action"):
+        PRESETS[name](TASK, 0).learn(Step(0, TASK.query_action, True, 0.0, 0.02, 1, False, False))
 
 
 def test_a_constant_action_must_exist():

@@ -4,7 +4,7 @@ from gymnasium.spaces import Box, Discrete
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reference_agents.interface import Step
+from reference_agents.interface import Step, Task
 from reference_agents.observations import encoding_for
 from reference_agents.priorities import Priorities
 from reference_agents.replay import Replay
@@ -17,7 +17,7 @@ STACK = Box(0, 255, (4, 36, 36), np.uint8)
 def replay_for(space, steps=10_000, **settings):
     settings = LearnerSettings(**settings)
     encoding = encoding_for(space, settings.stacked_frames)
-    return Replay(encoding, settings, steps, np.random.default_rng(0))
+    return Replay(encoding, settings, Task(space, 1000, 0.02, steps), np.random.default_rng(0))
 
 
 def step(now, later, *, action=0, queried=False, reward=0.0, ending=None):

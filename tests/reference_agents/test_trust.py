@@ -66,7 +66,8 @@ def test_landmarks_measure_the_noise_and_see_novelty_through_it(noise):
     def observe(state):
         return (states[state] + rng.normal(0, noise, 100)).astype(np.float32)
 
-    replay = Replay(encoding_for(Box(-9, 9, (100,))), LearnerSettings(), 500, rng)
+    task = Task(Box(-9, 9, (100,)), 1, 0.02, 500)
+    replay = Replay(encoding_for(task.observation_space), LearnerSettings(), task, rng)
     for state in rng.integers(20, size=500):
         replay.add(Step(observe(state), 0, False, 0.0, 0.0, None, True, False))
     landmarks = Landmarks(replay)
