@@ -41,6 +41,7 @@ def sb3_dqn(batch: int = 50) -> Stepper:
     settings = {"learning_starts": 0, "train_freq": 1, "batch_size": 32, "device": "cpu"}
     model = DQN("MlpPolicy", gym.make(MAZE), policy_kwargs={"net_arch": [128, 128]}, **settings)
     model.set_logger(Logger(None, []))
+    model.learn(10)  # The first update loads much of torch.
 
     def run() -> int:
         model.learn(batch, reset_num_timesteps=False)
@@ -157,12 +158,15 @@ def pixels() -> None:
 
 
 def training() -> None:
-    """Units fall silent as the network learns, and the fused network skips them."""
-    ours, peer = learning("voeq"), sb3_dqn()
-    for done, steps in itertools.pairwise([0, 30_000, 100_000, 300_000]):
-        advance(ours, steps - done)
-        name = f"voeq after {steps:,} steps"
-        compare(rates({name: ours, DQN: peer}), name, DQN, 5)
+    """A `maze-quick` run's length. Units fall silent as it learns, and we skip those."""
+    ours, peer = learning("voeq", batch=2_500), sb3_dqn()
+    seconds = np.array([(best_of(1, ours) / 2_500, best_of(1, peer) / 50) for _ in range(100)])
+    for name, turns, target in [
+        ("voeq over 250,000 steps", seconds, 4),
+        ("voeq over the last 50,000", seconds[-20:], 5),
+    ]:
+        our_rate, peer_rate = 1 / turns.mean(axis=0)
+        compare({name: [our_rate], DQN: [peer_rate]}, name, DQN, target)
 
 
 def memory() -> None:

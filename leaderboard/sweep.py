@@ -25,7 +25,7 @@ from reference_agents.presets import find_preset
 
 MAX_RUNS = 100_000
 _SECONDS_BETWEEN_RESULTS = 2.0
-_PIXEL_SECONDS_PER_STEP = 0.19 / 4  # One core takes 190 ms for an update, due every four steps.
+_PIXEL_SECONDS_PER_STEP = 1 / 27  # On one core, from benchmarks/agents.py.
 
 
 @dataclass
