@@ -20,7 +20,8 @@ def information_ratio(
     gain_floor: float = GAIN_FLOOR,
 ) -> Doubles:
     """Squared regret over information gain; lower is better (Nikolov et al. 2019, eqs. 2 and 4)."""
-    regret = upper_bound(mean, deviation, scale).max() - upper_bound(mean, deviation, -scale)
+    width = scale * deviation
+    regret = (mean + width).max() - (mean - width)
     gain = np.log1p(deviation * deviation / noise_variance) + gain_floor
     ratio: Doubles = regret * regret / gain
     return ratio

@@ -57,14 +57,15 @@ def ids(
         variance_floor: Added to the mean variance of the return; the poster's epsilon 1.
         gain_floor: Added to the information gain; its epsilon 2.
     """
-    mean, variance = mean_and_variance(q)
-    noise: Doubles | float = 1.0
+    values = _head_values(q)
+    actions = values.shape[1:]
+    noise = np.ones(actions)
     if return_variance is not None:
-        given = np.asarray(return_variance, np.float64)
-        if given.shape != mean.shape:
-            raise ValueError(f"return_variance must have shape {mean.shape}, not {given.shape}.")
-        noise = np.maximum(given / (variance_floor + given.sum() / len(given)), noise_floor)
-    return -confidence.information_ratio(mean, np.sqrt(variance), noise, scale, gain_floor)
+        given = np.ascontiguousarray(return_variance, np.float64)
+        if given.shape != actions:
+            raise ValueError(f"return_variance must have shape {actions}, not {given.shape}.")
+        noise = _relative_noise(given, float(variance_floor), float(noise_floor))
+    return _ids(values, noise, float(scale), float(gain_floor))
 
 
 def mean_and_variance(q: ArrayLike) -> tuple[Doubles, Doubles]:
@@ -138,3 +139,17 @@ def _voeq(q: Doubles, query_cost: float) -> Doubles:
         utilities[action] = utility
     utilities[actions] = 2 * gain / heads - query_cost
     return utilities
+
+
+@compiled
+def _relative_noise(variance: Doubles, variance_floor: float, noise_floor: float) -> Doubles:
+    return np.maximum(variance / (variance_floor + variance.mean()), noise_floor)
+
+
+_information_ratio = compiled(confidence.information_ratio)
+
+
+@compiled
+def _ids(q: Doubles, noise: Doubles, scale: float, gain_floor: float) -> Doubles:
+    mean, variance = _mean_and_variance(q)
+    return -_information_ratio(mean, np.sqrt(variance), noise, scale, gain_floor)
