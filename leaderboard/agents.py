@@ -79,7 +79,9 @@ class AgentSpec:
         if self.code is None:
             if self.with_params(self.keywords) != self:
                 raise RuntimeError(f"This worker's askhelp defines {self.name} differently.")
-            yield find_preset(self.name)(task, seed, **self.keywords)
+            with as_input_error(self.name, ModuleNotFoundError):
+                agent = find_preset(self.name)(task, seed, **self.keywords)
+            yield agent
             return
         with self.code.imported() as factory:
             _seed_global_generators(seed)

@@ -24,7 +24,9 @@ def on_cluster(
     try:
         import distributed
     except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install "askhelp[cluster]"') from error
+        raise InputError(
+            '--scheduler needs Dask: run pip install ".[cluster]" in your clone of askhelp.'
+        ) from error
 
     if not re.fullmatch(r"((tcp|tls|wss?|ucx)://)?[^/\s]+:\d+", scheduler):
         raise InputError(

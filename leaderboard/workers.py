@@ -17,6 +17,8 @@ from typing import Any, Generic, TypeVar
 import psutil
 from threadpoolctl import threadpool_limits
 
+from leaderboard.errors import InputError
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Work = Callable[[Job, Callable[[int], None]], Result]
@@ -38,7 +40,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a job gave no result: its traceback, or how its worker died."""
+    """Why a job gave no result: its traceback, a user's mistake, or how its worker died."""
 
     reason: str
 
@@ -71,6 +73,8 @@ def attempt(
     try:
         with threadpool_limits(1):
             return work(job, report)
+    except InputError as error:
+        return Failure(str(error))
     except (Exception, SystemExit):
         return Failure(traceback.format_exc())
 

@@ -79,6 +79,4 @@ def test_an_address_must_look_like_one(askhelp, write_agent):
 def test_without_dask_the_install_command_is_named(askhelp, write_agent, monkeypatch):
     write_agent()
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert (
-        'pip install "askhelp[cluster]"' in askhelp(f"{COMMAND} --scheduler tcp://127.0.0.1:1").err
-    )
+    assert 'pip install ".[cluster]"' in askhelp(f"{COMMAND} --scheduler tcp://127.0.0.1:1").err

@@ -188,3 +188,9 @@ def test_learning_from_pixels_without_a_gpu_is_warned_of():
     assert "freeway-objects" in warning("freeway", find_agent("voeq"))
     assert warning("freeway", find_agent("always-ask"), find_agent("voeq", device="cuda")) is None
     assert warning("freeway-objects", find_agent("voeq")) is None
+
+
+def test_a_preset_that_cannot_be_built_fails_in_one_line():
+    runs = grid([find_agent("constant", action=5)], [TRACKS["chain"]], [0])
+    ((_, failure),) = sweep(runs, "runs", quiet=True).failures
+    assert failure.reason == "constant: action must be from 0 to 1 here, not 5."
