@@ -28,9 +28,8 @@ class Priorities:
             _set(self._tree, slot, 0.0)
 
     def update(self, slots: Ints, errors: Floats) -> None:
-        if self._exponent:
-            highest = _update(self._tree, slots, errors, self._exponent, self._floor)
-            self._highest = max(self._highest, highest)
+        highest = _update(self._tree, slots, errors, self._exponent, self._floor)
+        self._highest = max(self._highest, highest)
 
     def sample(self, uniforms: Doubles, importance: float) -> tuple[Ints, Floats]:
         """One slot from each of as many equal parts of the total, and its importance weight."""
@@ -50,12 +49,12 @@ def _set(tree: Doubles, slot: int, priority: float) -> None:
 def _update(tree: Doubles, slots: Ints, errors: Floats, exponent: float, floor: float) -> float:
     highest = 0.0
     for sample, slot in enumerate(slots):
-        priority = (errors[sample] + floor) ** exponent
-        if not np.isfinite(priority):
+        if not np.isfinite(errors[sample]):
             raise FloatingPointError(
                 "The learner's values are no longer finite. Check the observations and rewards "
                 "for NaN or infinity, or lower learning_rate."
             )
+        priority = (errors[sample] + floor) ** exponent
         _set(tree, slot, priority)
         highest = max(highest, priority)
     return highest

@@ -221,9 +221,8 @@ def _adam(weights: Any, moments: Any, gradient: Any, decay: Any, rates: tuple[An
     floor = fill(MOMENT_FLOOR)
     mean = fill(beta1) * load(moments) + (fill(mean_share) * gradient + floor)
     store(moments, mean)
-    square = fill(decay) * load(skip(moments, 1)) + (
-        fill(square_share) * gradient * gradient + floor
-    )
+    new_square = fill(square_share) * gradient * gradient + floor
+    square = fill(decay) * load(skip(moments, 1)) + new_square
     store(skip(moments, 1), square)
     store(weights, load(weights) - fill(step_size) * (mean / (sqrt(square) + fill(eps))))
 

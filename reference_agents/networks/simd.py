@@ -119,8 +119,8 @@ def sqrt(builder: Any, block: Any) -> Any:
 
 @_instruction(_block(_block, _block))
 def where_positive(builder: Any, gate: Any, block: Any) -> Any:
-    """`block` in the lanes where `gate` is above 0, and 0 in the others."""
-    return builder.select(builder.fcmp_ordered(">", gate, _ZEROS), block, _ZEROS)
+    """`block` in the lanes where `gate` is above 0 or NaN, which must show; else 0."""
+    return builder.select(builder.fcmp_unordered(">", gate, _ZEROS), block, _ZEROS)
 
 
 @_instruction(types.float32(_block, _block))

@@ -189,6 +189,15 @@ def test_the_query_given_as_the_executed_action_is_refused(name):
         PRESETS[name](TASK, 0).learn(Step(0, TASK.query_action, True, 0.0, 0.02, 1, False, False))
 
 
+@pytest.mark.parametrize(
+    "parameters", [{}, {"priority_exponent": 0}, {"network": "torch"}], ids=str
+)
+def test_a_nan_observation_stops_the_run(parameters):
+    agent = PRESETS["voe"](Task(spaces.Box(0, 1, (2,)), 2, 0.02, 9), 0, **parameters)
+    with pytest.raises(FloatingPointError, match="NaN"):
+        agent.learn(Step(np.array([0, np.nan]), 0, False, 0.0, 0.0, None, True, False))
+
+
 def test_a_constant_action_must_exist():
     with pytest.raises(ValueError, match="from 0 to 1"):
         PRESETS["constant"](TASK, 0, action=2)
