@@ -143,7 +143,8 @@ def _voeq(q: Doubles, query_cost: float) -> Doubles:
 
 @compiled
 def _relative_noise(variance: Doubles, variance_floor: float, noise_floor: float) -> Doubles:
-    return np.maximum(variance / (variance_floor + variance.mean()), noise_floor)
+    noise: Doubles = np.maximum(variance / (variance_floor + variance.mean()), noise_floor)
+    return noise
 
 
 _information_ratio = compiled(confidence.information_ratio)
