@@ -11,6 +11,7 @@ from leaderboard.cli import options
 from leaderboard.errors import InputError, suggestion
 
 if TYPE_CHECKING:
+    from leaderboard.rows import Row
     from leaderboard.studies.experiment import Experiment
 
 
@@ -37,6 +38,10 @@ def reproduce(
         list[Path] | None,
         Option("--from", metavar="PATH", help="Run nothing: read this run folder or board."),
     ] = None,
+    reuse: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Take the runs of this board or run folder as done."),
+    ] = None,
     format_: Annotated[str, Option("--format", metavar="table|markdown")] = "table",
     figures: Annotated[
         Path | None,
@@ -57,6 +62,7 @@ def reproduce(
     \b
       askhelp reproduce gp-bandit
       askhelp reproduce price --seeds 5 --steps 250000 --points 0,0.02,0.08
+      askhelp reproduce supervised --reuse board.csv
       askhelp reproduce asking price --from runs --from board.csv --format markdown
     """
     from leaderboard.records import SUFFIX
@@ -96,11 +102,13 @@ def reproduce(
     failures = 0
     if experiments and not from_:
         keys = _point_keys(points, list(experiments.values()))
-        failures = _run(list(experiments.values()), keys, out, jobs, scheduler, dry_run)
+        reused = Results(reuse or ()).rows
+        failures = _run(list(experiments.values()), keys, reused, out, jobs, scheduler, dry_run)
     if dry_run:
         return
 
-    results = Results(from_ or (out.glob(f"[!.]*{SUFFIX}") if experiments else []))
+    sources = from_ or (out.glob(f"[!.]*{SUFFIX}") if experiments else ())
+    results = Results([*sources, *(reuse or ())])
     for name in names:
         if name == BANDIT:
             section = bandit.bandit_section(*bandit_size)
@@ -132,6 +140,7 @@ def _point_keys(texts: list[str] | None, experiments: Sequence["Experiment"]) ->
 def _run(
     experiments: Sequence["Experiment"],
     keys: set[str],
+    reused: Sequence["Row"],
     out: Path,
     jobs: int | None,
     scheduler: str | None,
@@ -143,7 +152,12 @@ def _run(
     from leaderboard.sweep import default_jobs, pixel_warning, sweep
 
     folder = RunFolder(out)
-    rows = folder.rows()
+    elsewhere = {(row.entry, row.seed): row for row in reused}
+
+    def finished() -> list["Row"]:
+        return [*(elsewhere | {(row.entry, row.seed): row for row in folder.rows()}).values()]
+
+    rows = finished()
     missing = [run for each in experiments for run in each.missing(each.points(keys), rows)]
     workers = jobs or (default_jobs(missing) if missing and not scheduler else None)
     typer.echo(forecast(missing, workers), err=True)
@@ -152,8 +166,9 @@ def _run(
             typer.echo(warning, err=True)
         return 0
     try:
-        for runs in rounds(experiments, keys, folder.rows):
-            if failures := sweep(runs, out, jobs=jobs, scheduler=scheduler).failures:
+        for runs in rounds(experiments, keys, finished):
+            own = [run for run in runs if (run.entry, run.seed) not in elsewhere]
+            if own and (failures := sweep(own, out, jobs=jobs, scheduler=scheduler).failures):
                 return len(failures)
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished runs are kept, and the same command resumes.", err=True)

@@ -194,6 +194,22 @@ def test_a_short_study_runs_resumes_and_says_that_it_is_not_comparable(askhelp):
     assert askhelp(f"{command} --dry-run").err == "Nothing is left to run.\n"
 
 
+def test_reused_rows_count_and_are_not_run_again(askhelp, preset_rows):
+    short = TRACKS["maze"].model_copy(update={"steps": 340})
+    board = preset_rows("voeq", [0], setting=short, queries=10)
+    board += preset_rows("voeq", [0], setting=short, queries=30, first_seed=1)
+    board += preset_rows("pi-query", [7], {"budget": 20}, setting=short)
+    Path("board.csv").write_text(rows_as_csv(board))
+    command = "reproduce asking --points pi-query --seeds 2 --steps 340 --jobs 1 --reuse board.csv"
+    result = askhelp(f"{command} --format markdown")
+    assert result.err.startswith("1 run to do")
+    (made,) = read_rows(Path("runs"))
+    assert (made.agent, made.seed, made.params) == ("pi-query", 1, '{"budget":20}')
+    table = {line[0]: line[1:] for line in cells(result.out)}
+    assert table["voeq"][4] == table["pi-query"][4] == "2"
+    assert askhelp(f"{command} --dry-run").err == "Nothing is left to run.\n"
+
+
 def test_the_bandits_interval_is_students():
     band = bandit.mean_band(np.array([[0.0, 1.0], [0.0, 2.0], [0.0, 3.0]]), points=1)
     half = 4.302653 / math.sqrt(3)
@@ -221,6 +237,7 @@ def test_every_study_is_listed(askhelp):
         ("price --steps 1000000000", "steps"),
         ("price --format html", "markdown"),
         ("price --from nowhere.csv", "nowhere.csv"),
+        ("price --reuse nowhere.csv", "nowhere.csv"),
         ("gp-bandit --from runs", "runs nothing"),
         ("gp-bandit --steps 1000000", "limit"),
     ],
