@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark tables
 
 demo: $(VENV)/.core
 	$(BIN)/askhelp run --agent voeq-sl,voeq,voe,always-ask --env AskHelp-Maze-v0 \
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev
 
 benchmark: $(VENV)/.dev
 	$(BIN)/python benchmarks/everything.py
+
+tables: $(VENV)/.core
+	$(BIN)/python docs/refresh_tables.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,29 +1,22 @@
 """The shipped rows are whole and current, and the manual prints what they give."""
 
 import json
-import subprocess
-import sys
+import runpy
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
 from leaderboard.agents import find_agent
-from leaderboard.board import SHIPPED_BOARD, read_board
+from leaderboard.board import SHIPPED_BOARD, read_board, read_rows
 from leaderboard.rows import rows_as_csv
 from leaderboard.tracks import PROTOCOL_SEEDS
 
 ROOT = Path(__file__).parents[1]
 STUDY_ROWS = ROOT / "docs/results/studies.csv"
 STUDY_RECORDS = ROOT / "docs/results/runs"
-SOURCES = [f"--from={path}" for path in (SHIPPED_BOARD, STUDY_ROWS, STUDY_RECORDS)]
+TABLES = runpy.run_path(ROOT / "docs/refresh_tables.py")
 every_file = pytest.mark.parametrize("path", [SHIPPED_BOARD, STUDY_ROWS], ids=lambda p: p.name)
-
-
-def table_lines(*arguments):
-    command = [sys.executable, "-m", "leaderboard", *arguments, "--format", "markdown"]
-    printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
-    return [line for line in printed.splitlines() if line.startswith("|")]
 
 
 @every_file
@@ -43,15 +36,16 @@ def test_each_entry_has_the_protocols_seeds_and_todays_definition(path):
         assert find_agent(entry.agent, **json.loads(entry.params)).entry(entry.setting) == entry
 
 
-@pytest.mark.parametrize(
-    ("page", "arguments"),
-    [
-        ("README.md", ["board", "--track", "maze"]),
-        ("docs/results.md", ["board", "--track", "freeway-objects"]),
-        ("docs/results.md", ["reproduce", "all", "--seeds", "5", *SOURCES]),
-    ],
-)
-def test_the_manuals_tables_are_those_of_the_rows(page, arguments):
-    lines = table_lines(*arguments)
-    assert lines
-    assert set(lines) <= set((ROOT / page).read_text("utf-8").splitlines())
+def test_each_kept_record_gives_its_shipped_row():
+    shipped = [*read_board(SHIPPED_BOARD), *read_board(STUDY_ROWS)]
+    kept = read_rows(STUDY_RECORDS)
+    assert kept
+    assert set(rows_as_csv(kept).splitlines()) <= set(rows_as_csv(shipped).splitlines())
+
+
+@pytest.mark.parametrize("path", TABLES["PAGES"], ids=lambda p: p.name)
+def test_the_manuals_tables_are_those_of_the_rows(path):
+    page = path.read_text("utf-8")
+    emptied = TABLES["BLOCK"].sub(r"\g<opening>\n<!-- end -->", page)
+    assert emptied != page
+    assert TABLES["refreshed"](emptied) == page, "Run `make tables`."
