@@ -48,6 +48,15 @@ def _add_rows(total: Any, bits: int, factors: Any, stride: int, rows: Any) -> An
     return total
 
 
+@inlined
+def _add_dots(column: Any, bits: int, scale: Any, block: Any, rows: Any) -> None:
+    """Add `scale * dot(rows[i], block)` to row i of a panel's `column`, for the set bits i."""
+    while bits:
+        i = lowest_bit(bits)
+        column[i * LANES] += scale * dot(load(skip(rows, i)), block)
+        bits &= bits - 1
+
+
 @compiled
 def _relu_layer(inputs: Floats, active: Ints, batch: Ints, weights: Floats, out: Floats) -> None:
     last_chunk = len(inputs) - 1
@@ -57,7 +66,7 @@ def _relu_layer(inputs: Floats, active: Ints, batch: Ints, weights: Floats, out:
             rows = at(weights, (panel, chunk * LANES))
             ahead = skip(rows, LANES)
             for sample in batch:
-                for _ in range(4):  # Some 16 samples fetch the next 64 rows between them.
+                for _ in range(3):  # Some 16 samples fetch most of the next 64 rows between them.
                     prefetch(ahead)
                     ahead = skip(ahead, 1)
                 result = at(out, (panel, sample))
@@ -168,8 +177,8 @@ def _descend(
     A row past the last factor holds biases, and its factor is 1. A row that has long had no
     gradient no longer moves in float32, so it is left alone until it has one again.
 
-    The gradient with respect to the factors takes the same loads, so it is added to
-    `factor_errors` on the way.
+    The gradient with respect to the factors is added to `factor_errors` while the row is in
+    cache. It has a loop of its own, since AVX2 has too few registers for both sums at once.
     """
     step, patience = int(adam[0]), int(adam[1])
     step_size, beta1, beta2, eps = adam[2:]
@@ -178,32 +187,26 @@ def _descend(
     in_batch = np.zeros(len(active), np.int64)
     for sample in batch:
         in_batch[sample // LANES] |= 1 << (sample % LANES)
-    panel_size = blocks.shape[1] * LANES
-    all_factors = at(factors, (0,))
-    all_errors = all_factors if factor_errors is None else at(factor_errors, (0,))
 
     for panel in range(weights.shape[1]):
-        samples = at(blocks, (panel,))
         panel_weights, panel_moments = at(weights, (head, panel)), at(moments, (head, panel))
         used_at = last_used[head, panel]
         for row in range(weights.shape[2]):
             row_weights = skip(panel_weights, row)
-            column = row // LANES * panel_size + row % LANES
             is_bias = row == active.shape[1]
             gradient, used = fill(0.0), 0
             for part in range(len(active)):
                 bits = in_batch[part] if is_bias else in_batch[part] & active[part, row]
                 used |= bits
-                while bits:
-                    sample = part * LANES + lowest_bit(bits)
-                    bits &= bits - 1
-                    block, place = load(skip(samples, sample)), column + sample * LANES
-                    if is_bias:
-                        gradient = gradient + block
-                        continue
-                    gradient = gradient + fill(all_factors[place]) * block
-                    if factor_errors is not None:
-                        all_errors[place] += f32(error_scale) * dot(block, load(row_weights))
+                samples = at(blocks, (panel, part * LANES))
+                place = (row // LANES, part * LANES, row % LANES)
+                if is_bias:  # With a stride of 0, every sample has the factor 1.
+                    gradient = _add_rows(gradient, bits, (1,), 0, samples)
+                    continue
+                if factor_errors is not None:
+                    errors = at(factor_errors, place)
+                    _add_dots(errors, bits, f32(error_scale), load(row_weights), samples)
+                gradient = _add_rows(gradient, bits, at(factors, place), LANES, samples)
 
             decay = f32(beta2)
             skipped = step - used_at[row] - patience - 1
