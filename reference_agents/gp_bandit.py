@@ -15,6 +15,7 @@ from reference_agents.confidence import information_ratio, upper_bound
 
 LENGTH_SCALE = 0.1
 CONFIDENCE_SCALE = 2.0
+TIE_TOLERANCE = 1e-6
 ARMS: Doubles = np.linspace(0.0, 1.0, 101)
 
 
@@ -37,8 +38,11 @@ HETEROSCEDASTIC = Bandit(
 # The control: the same hills, with the same mean noise spread evenly.
 HOMOSCEDASTIC = HETEROSCEDASTIC._replace(noise=np.full_like(ARMS, HETEROSCEDASTIC.noise.mean()))
 
-_KERNEL = np.exp(-0.5 * (np.subtract.outer(ARMS, ARMS) / LENGTH_SCALE) ** 2)
-_PRIOR_ROOT = np.linalg.cholesky(_KERNEL + 1e-9 * np.eye(len(ARMS)))
+# The squared-exponential kernel is an integral over bumps, and these 35 give it to within 1e-7.
+# Unlike a factorisation of that nearly singular matrix, they are the same on every machine.
+_CENTRES = np.linspace(-0.35, 1.35, 35)
+_PRIOR_ROOT = np.column_stack([_bump(centre, LENGTH_SCALE) for centre in _CENTRES])
+_PRIOR_ROOT /= np.linalg.norm(_PRIOR_ROOT, axis=1, keepdims=True)
 
 
 class Posterior:
@@ -58,7 +62,7 @@ class Posterior:
         return np.sqrt(variance)
 
     def draw(self, rng: np.random.Generator) -> Doubles:
-        return self.mean + self._root @ rng.standard_normal(len(ARMS))
+        return self.mean + self._root @ rng.standard_normal(len(_CENTRES))
 
     def observe(self, arm: int, reward: float) -> None:
         """Condition on one reward, by Potter's square-root form of the Kalman update."""
@@ -72,8 +76,14 @@ class Posterior:
 Method = Callable[[Posterior, np.random.Generator], int]
 
 
+def _best(utilities: Doubles, rng: np.random.Generator) -> int:
+    """Arms far from every sample tie, and rounding, which varies by machine, must not choose."""
+    (tied,) = (utilities >= utilities.max() - TIE_TOLERANCE).nonzero()
+    return int(tied[int(rng.random() * len(tied))])
+
+
 def ucb(belief: Posterior, rng: np.random.Generator, scale: float = CONFIDENCE_SCALE) -> int:
-    return int(upper_bound(belief.mean, belief.deviation, scale).argmax())
+    return _best(upper_bound(belief.mean, belief.deviation, scale), rng)
 
 
 def thompson(belief: Posterior, rng: np.random.Generator) -> int:
@@ -82,7 +92,7 @@ def thompson(belief: Posterior, rng: np.random.Generator) -> int:
 
 def ids(belief: Posterior, rng: np.random.Generator, scale: float = CONFIDENCE_SCALE) -> int:
     noise = belief.noise_variance
-    return int(information_ratio(belief.mean, belief.deviation, noise, scale).argmin())
+    return _best(-information_ratio(belief.mean, belief.deviation, noise, scale), rng)
 
 
 METHODS: dict[str, Method] = {"UCB": ucb, "Thompson sampling": thompson, "IDS": ids}

@@ -34,8 +34,29 @@ def test_only_ids_avoids_a_promising_arm_for_a_quiet_neighbour():
     noise[31] = 0.1
     belief = Posterior(noise)
     belief.mean[30], belief.mean[31] = 0.02, 0.01
-    assert gp_bandit.ucb(belief, None) == 30
-    assert gp_bandit.ids(belief, None) == 31
+    rng = np.random.default_rng(0)
+    assert gp_bandit.ucb(belief, rng) == 30
+    assert gp_bandit.ids(belief, rng) == 31
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_another_machines_rounding_changes_no_choice(name, monkeypatch):
+    def choices():
+        return [play(HETEROSCEDASTIC, METHODS[name], 20, seed).arms.tolist() for seed in range(40)]
+
+    here = choices()
+    root = gp_bandit._PRIOR_ROOT
+    rounding = np.random.default_rng(0).normal(1, 1e-15, root.shape)
+    monkeypatch.setattr(gp_bandit, "_PRIOR_ROOT", root * rounding)
+    assert choices() == here
+
+
+def test_tied_arms_are_equally_likely():
+    belief, rng = Posterior(np.ones_like(ARMS)), np.random.default_rng(0)
+    belief.mean[[10, 90]] = 1
+    choices = [gp_bandit.ucb(belief, rng) for _ in range(400)]
+    assert set(choices) == {10, 90}
+    assert choices.count(10) == pytest.approx(200, abs=30)
 
 
 def test_methods_share_a_seeds_first_arm_and_noise():
