@@ -1,8 +1,7 @@
 """Times the agents on one core, each beside its peer in the same run.
 
-python benchmarks/agents.py            the usual parts, in about three minutes
+python benchmarks/agents.py            every part, in about four minutes
 python benchmarks/agents.py shapes     one part
-python benchmarks/agents.py long_run   a million steps: speed once trained, and peak memory
 """
 
 import itertools
@@ -177,4 +176,5 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [command, presets, shapes, pixels], on_request=[training, memory])
+    # A child's peak counts what its parent held at the fork, so memory goes first.
+    run_parts(__doc__, [memory, training, command, presets, shapes, pixels])
