@@ -25,7 +25,7 @@ from reference_agents.presets import find_preset
 
 MAX_RUNS = 100_000
 _SECONDS_BETWEEN_RESULTS = 2.0
-_PIXEL_SECONDS_PER_STEP = 1 / 27  # On one core, from benchmarks/agents.py.
+_PIXEL_SECONDS_PER_STEP = 1 / 21  # On one core, from benchmarks/agents.py.
 
 
 @dataclass

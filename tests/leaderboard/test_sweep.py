@@ -184,7 +184,7 @@ def test_learning_from_pixels_without_a_gpu_is_warned_of():
     def warning(track, *agents):
         return pixel_warning(grid(agents, [TRACKS[track]], [0]))
 
-    assert "103 core-hours" in warning("freeway", find_agent("voeq"))  # 10^7 / 27 s
+    assert "132 core-hours" in warning("freeway", find_agent("voeq"))  # 10^7 / 21 s
     assert "freeway-objects" in warning("freeway", find_agent("voeq"))
     assert warning("freeway", find_agent("always-ask"), find_agent("voeq", device="cuda")) is None
     assert warning("freeway-objects", find_agent("voeq")) is None
