@@ -59,6 +59,7 @@ TRACKS: dict[str, Setting] = {
     "maze-noisy": _track(_MAZE, 0.02, teacher_p=0.75, steps=1_000_000),
     "maze-adversarial": _track(_MAZE, 0.02, teacher_p=0.0, steps=1_000_000),
     "freeway-objects": _track(_OBJECT_FREEWAY, 0.005, steps=500_000),
+    "freeway-quick": _track("AskHelp-Freeway-v0", 0.005, steps=200_000),
     "freeway": _track("AskHelp-Freeway-v0", 0.005, steps=10_000_000),
     **_SUITE,
 }
