@@ -1,6 +1,6 @@
 """Times the agents on one core, each beside its peer in the same run.
 
-python benchmarks/agents.py            every part but `alike`, in about four minutes
+python benchmarks/agents.py            every part but `alike`, in about five minutes
 python benchmarks/agents.py shapes     one part
 """
 
@@ -14,7 +14,7 @@ from timing import Stepper, best_of, compare, rates, report, report_limit, run_a
 
 from leaderboard.meter import Meter
 from leaderboard.runner import interact
-from leaderboard.settings import setting_for
+from leaderboard.settings import TRACKS, Setting, setting_for
 from reference_agents.interface import Step, Task
 from reference_agents.presets import PRESETS
 
@@ -25,7 +25,11 @@ FULL_RUN = 1_000_000
 
 def learning(name: str, env: str = MAZE, batch: int = 50, **parameters: Any) -> Stepper:
     """A preset in the runner's own loop, meter included."""
-    meter = Meter(setting_for(env, steps=FULL_RUN), seed=1000)
+    return on_track(name, setting_for(env, steps=FULL_RUN), batch, **parameters)
+
+
+def on_track(name: str, setting: Setting, batch: int = 50, **parameters: Any) -> Stepper:
+    meter = Meter(setting, seed=1000)
     steps = interact(meter, PRESETS[name](meter.task, 1000, **parameters))
     return lambda: sum(1 for _ in itertools.islice(steps, batch))
 
@@ -76,8 +80,21 @@ def presets() -> None:
     compare(measured, "voeq", DQN, 5)
     compare(measured, "voeq-sl", DQN)
     compare(measured, "c51-ids", "voe", round(1 / 1.5, 2))
-    compare(measured, "trust", "voeq", 1 / 2.5)
+    compare(measured, "trust", "voeq", 1)
     compare(measured, "voeq", "voeq on torch")
+
+
+def suite() -> None:
+    """The suite's presets beside `voeq`, on 16 inputs, on 125 and on about a thousand."""
+    names = ("confidence", "ensemble-dagger", "thrifty", "air", "dqn-ask", "voeq-stable", "trust")
+    for track in ("noisy", "forks", "doorkey"):
+        steppers = {
+            f"{name} on {track}": advance(on_track(name, TRACKS[track]), 3_000)
+            for name in (*names, "voeq")
+        }
+        measured = rates(steppers)
+        for name in names:
+            compare(measured, f"{name} on {track}", f"voeq on {track}", name == "trust")
 
 
 def alike() -> None:
@@ -189,4 +206,4 @@ def memory() -> None:
 
 if __name__ == "__main__":
     # A child's peak counts what its parent held at the fork, so memory goes first.
-    run_parts(__doc__, [memory, training, command, presets, shapes, pixels], [alike])
+    run_parts(__doc__, [memory, training, command, presets, suite, shapes, pixels], [alike])

@@ -8,11 +8,13 @@ This is `make tables`. A page holds what it generates between a recipe and `<!--
     <!-- figure NAME: ALT TEXT -->      A report's or a study's figure, kept in docs/images/
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
+import pandas as pd
 from typer.testing import CliRunner
 
 from leaderboard.cli import app
@@ -77,7 +79,24 @@ def verdicts_table() -> Table:
     return Table(("Study", "Claim", "As published", "Stable"), lines, range(4))
 
 
+def ablation_table() -> Table:
+    runs = pd.read_csv(ROOT / "benchmarks/ablate_trust.csv")
+    whole = runs[runs.without == "Nothing"].groupby("track").share
+
+    def spread(shares: pd.Series) -> str:
+        return f"{100 * shares.mean():.0f} ({100 * shares.min():.0f} to {100 * shares.max():.0f})"
+
+    lines = []
+    cases = runs[runs.without != "Nothing"].groupby(["without", "parameters", "track"], sort=False)
+    for (part, parameters, track), shares in cases.share:
+        ((name, value),) = json.loads(parameters).items()
+        change = f"{name}={value:g}" if type(value) is float else f"{name}={json.dumps(value)}"
+        lines.append([part, change, track, spread(whole.get_group(track)), spread(shares)])
+    return Table(("Part", "Turned off by", "Track", "With it", "Without"), lines, range(3))
+
+
 TABLES = {
+    "ablation": ablation_table,
     "stable": stable_table,
     "verdicts": verdicts_table,
     BANDIT: lambda: _bandit().tables[0],

@@ -1,4 +1,4 @@
-"""Draws how far `trust` follows two teachers: python examples/plot_trust.py trust.png"""
+"""Draws whom `trust` follows under three teachers: python examples/plot_trust.py trust.png"""
 
 import sys
 from itertools import islice
@@ -11,26 +11,25 @@ from leaderboard.runner import interact
 from leaderboard.settings import setting_for
 from reference_agents.presets import PRESETS
 
-STEPS, WINDOW, SEED = 100_000, 2_500, 1000
-TEACHERS = {"A teacher right half the time": 0.5, "An adversary": 0.0}
+STEPS, WINDOW, SEED = 30_000, 1_000, 1000
+TEACHERS = {"A perfect teacher": 1.0, "Right three times in four": 0.75, "An adversary": 0.0}
 
-figure, axes = plt.subplots(2, 2, sharex=True, sharey="row", figsize=(8, 4.4), layout="constrained")
+figure, axes = plt.subplots(2, 3, sharex=True, sharey="row", figsize=(9, 4.2), layout="constrained")
 for (title, teacher_p), (top, bottom) in zip(TEACHERS.items(), axes.T, strict=True):
     env = Meter(setting_for("AskHelp-Maze-v0", STEPS, teacher_p=teacher_p), SEED)
     agent = PRESETS["trust"](env.task, SEED)
-    referee = agent.referee
     history = [
-        (referee.follows_clone, 1000 * referee.clone.rate, 1000 * referee.own.rate)
-        for _ in islice(interact(env, agent), STEPS)
+        (agent.referee.leader.offer is not None, step.queried, 1000 * step.base_reward)
+        for step in islice(interact(env, agent), STEPS)
     ]
-    followed, clone, own = np.reshape(history, (-1, WINDOW, 3)).mean(axis=1).T
+    follows, asks, reward = np.reshape(history, (-1, WINDOW, 3)).mean(axis=1).T
     steps = np.arange(WINDOW, STEPS + 1, WINDOW)
-    top.plot(steps, followed, color="black")
+    top.plot(steps, follows, label="A pupil of the teacher leads")
+    top.plot(steps, asks, label="It asks")
     top.set(title=title, ylim=(-0.05, 1.05))
-    bottom.plot(steps, clone, label="The teacher's clone")
-    bottom.plot(steps, own, label="Its own policy")
+    bottom.plot(steps, reward, color="black")
     bottom.set(xlabel="Step")
-axes[0, 0].set(ylabel="Share of steps that\nfollow the clone")
-axes[1, 0].set(ylabel="Recent reward\nper 1,000 steps")
-axes[1, 0].legend(frameon=False)
+axes[0, 0].set(ylabel="Share of steps")
+axes[1, 0].set(ylabel="Reward per 1,000 steps")
+axes[0, 0].legend(frameon=False)
 figure.savefig(sys.argv[1], dpi=110)

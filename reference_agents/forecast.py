@@ -68,7 +68,8 @@ def _models(task: Task, settings: LearnerSettings) -> list[_Model]:
     labelled, replayed = 3 * settings.supervised_batch_size, 5 * settings.batch_size
     values = _Model(settings.heads, replayed + settings.supervised * labelled, updates)
     if isinstance(settings, TrustSettings):
-        return [values, _Model(1, labelled, updates)]
+        clones = [_Model(1, labelled, ASKING * settings.rehearsals / len(task.offers))]
+        return [values, *clones * len(task.offers)]
     if not isinstance(settings, Settings):
         return [values]
     rehearsals = ASKING * settings.rehearsals if settings.rehearsals else 1 / settings.update_every

@@ -25,6 +25,7 @@ class Preset:
 
     Attributes:
         values: The parameters in which the preset differs from its schema's defaults.
+        for_pixels: Those in which it differs again where the observations are images.
         schema: The dataclass that declares its parameters.
         agent: Where the agent's class is, to be imported when one is built.
         version: Goes up with any change to the algorithm or to a default, but not to rounding.
@@ -35,6 +36,7 @@ class Preset:
     schema: type[Any] = Settings
     agent: str = "reference_agents.choosing.agent:RuleAgent"
     version: int = 1
+    for_pixels: Mapping[str, Any] = field(default_factory=dict)
 
     def __call__(self, task: Task, seed: int, **parameters: Any) -> Agent:
         settings = self.settings(task, parameters)
@@ -51,11 +53,11 @@ class Preset:
 
     def settings(self, task: Task, parameters: Mapping[str, Any]) -> Any:
         """Every parameter's value for this task."""
-        for_pixels = (
-            self.parameters & PIXEL_DEFAULTS.keys() if is_image(task.observation_space) else ()
-        )
-        defaults = {name: PIXEL_DEFAULTS[name] for name in for_pixels}
-        return self.schema(**{**defaults, **self.values, **checked(self.schema, parameters)})
+        values = self.values
+        if is_image(task.observation_space):
+            shared = {k: v for k, v in PIXEL_DEFAULTS.items() if k in self.parameters}
+            values = {**shared, **values, **self.for_pixels}
+        return self.schema(**{**values, **checked(self.schema, parameters)})
 
     def changes(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Check `parameters`, and return canonically those that may differ from the preset."""
@@ -65,7 +67,7 @@ class Preset:
         return {
             name: value
             for name, value in sorted(given.items())
-            if value != getattr(own, name) or name in PIXEL_DEFAULTS
+            if value != getattr(own, name) or name in PIXEL_DEFAULTS or name in self.for_pixels
         }
 
     @property
@@ -204,7 +206,7 @@ PRESETS = {
             "dueling": 0.5,
             "discount": 0.98,
             "lookahead": 3,
-            "learning_rate": 7e-4,
+            "learning_rate": 1e-3,
             "update_every": 4,
             "target_every": 200,
             "replay_capacity": 50_000,
@@ -214,6 +216,7 @@ PRESETS = {
         },
         schema=TrustSettings,
         agent="reference_agents.trust.agent:TrustAgent",
+        version=2,
     ),
     "always-ask": _baseline("Asks at every step", "AlwaysAsk"),
     "random": _baseline("Acts uniformly at random; never asks", "Random"),

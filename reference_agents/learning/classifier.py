@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reference_agents.arrays import Bools, Floats, Ints
 from reference_agents.interface import Step, Task
 from reference_agents.learning import losses
-from reference_agents.learning.landmarks import Jitter, Landmarks
+from reference_agents.learning.noise import Jitter, noise_in
 from reference_agents.learning.observations import encoding_for
 from reference_agents.learning.policy import Policy
 from reference_agents.learning.recent import RecentMeans
@@ -133,5 +133,5 @@ class Imitator(Classifier):
     def _jittered(self, observations: NDArray[Any]) -> NDArray[Any]:
         self._updates += 1
         if self._updates % NOISE_LASTS == 0 or self._updates.bit_count() == 1:
-            self._noise = Landmarks(self.advice).noise
+            self._noise = noise_in(self.advice)
         return self._jitter(observations, self._jitter_scale * self._noise)

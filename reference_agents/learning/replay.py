@@ -30,6 +30,15 @@ class Batch(NamedTuple):
     advised: Bools  # Whether the action was a teacher's
 
 
+def check_action(step: Step, n_actions: int) -> None:
+    """Compiled code checks no bounds."""
+    if not 0 <= step.action < n_actions:
+        raise ValueError(
+            f"step.action must be the executed base action, from 0 to {n_actions - 1}, "
+            f"not {step.action}. After a query it is info['advised_action']."
+        )
+
+
 class Replay:
     """A ring of frames, each stored once.
 
@@ -63,11 +72,7 @@ class Replay:
 
     def add(self, step: Step) -> None:
         """Store the executed action and the base reward, since the ensemble models the base MDP."""
-        if not 0 <= step.action < self._n_actions:  # The compiled losses check no bounds.
-            raise ValueError(
-                f"step.action must be the executed base action, from 0 to {self._n_actions - 1}, "
-                f"not {step.action}. After a query it is info['advised_action']."
-            )
+        check_action(step, self._n_actions)
         if self._continues(step.observation):
             self._outcomes[self._newest - 1, FOLLOWED] = 1
         else:

@@ -77,6 +77,7 @@ def test_a_budget_counts_purchases_and_neither_refusals_nor_steps_taken_over(nam
 def test_the_quoted_price_is_weighed_and_not_the_usual_one(name):
     def asks(usual, quote):
         agent = PRESETS[name](Task(spaces.Discrete(3), 2, usual, 10), 0)
+        agent.learn(Step(1, 0, False, 1.0, 0.0, 1, True, False))
         return agent.act(0, np.array([quote])) == 2
 
     assert asks(usual=9.0, quote=0.0)
@@ -122,7 +123,7 @@ def test_a_preset_on_torch_goes_on_from_a_pickle():
     [
         ("voeq", {"loss", "value", "uncertainty"}),
         ("clone", {"classifier_loss", "classifier_confidence"}),
-        ("trust", {"loss", "value", "doubt", "clone_rate", "own_rate"}),
+        ("trust", {"classifier_loss", "doubt", "follows_teacher", "noise"}),
     ],
 )
 def test_metrics_hold_loss_values_and_uncertainty(name, figures):

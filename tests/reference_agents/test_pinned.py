@@ -9,6 +9,7 @@ one run goes its own way. A real change tips nearly all runs. So most runs must 
 """
 
 import json
+import pkgutil
 import zlib
 from dataclasses import asdict
 from itertools import islice
@@ -21,10 +22,9 @@ from gymnasium.spaces import Box, Discrete
 
 import askhelp_envs  # noqa: F401 (registers the ids)
 from leaderboard.runner import interact
+from reference_agents import trust
 from reference_agents.interface import Offer, Task
-from reference_agents.learning import landmarks
 from reference_agents.presets import PRESETS
-from reference_agents.trust import agent, own_policy, referee
 
 FILE = Path(__file__).with_name("pinned.jsonl")
 PINS = {
@@ -53,8 +53,7 @@ HURRIED = {
     "percentile_window": 30,
     "advice_spend": 2,
     "trial_allowance": 0.03,
-    "settling": 3,
-    "curiosity_fade": 50,
+    "places": 24,
     "slowing": 2_000,
     "first_steps": 20,
 }
@@ -64,7 +63,7 @@ TERMS = [
 ]
 STEPS = {"trust": 1_500}  # Its turns take 100 steps each.
 # Some of these act only in long runs, so they are pinned as defaults are.
-CONSTANTS_IN = {"trust": (agent, landmarks, own_policy, referee)}
+CONSTANTS_IN = {"trust": [each.name for each in pkgutil.iter_modules(trust.__path__)]}
 
 
 def as_images(env):
@@ -105,7 +104,8 @@ def defaults(name):
     )
     values = flat | {f"pixels.{key}": value for key, value in pixels.items() if value != flat[key]}
     for module in CONSTANTS_IN.get(name, ()):
-        values |= {key: value for key, value in vars(module).items() if key.isupper()}
+        names = vars(pkgutil.resolve_name(f"reference_agents.{name}.{module}"))
+        values |= {f"{module}.{key}": value for key, value in names.items() if key.isupper()}
     return json.loads(json.dumps(values))
 
 
