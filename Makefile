@@ -1,13 +1,15 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint benchmark tables seal
 
 demo: $(VENV)/.core
-	$(BIN)/askhelp run --agent voeq-sl,voeq,voe,always-ask --env AskHelp-Maze-v0 \
-		--steps 30000 --seeds 1 --out runs/demo
+	$(BIN)/askhelp run --agent trust,confidence,always-ask --track frugal,misled,forks \
+		--steps 15000 --seeds 1 --out runs/demo
+	$(BIN)/askhelp report runs/demo -o runs/demo/report.html
+	@echo "Open runs/demo/report.html. Then see the full suite: $(BIN)/askhelp board --track suite"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
@@ -31,9 +33,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) .
+	$(INSTALL) --editable .
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev]"
+	$(INSTALL) --editable ".[dev]"
+	@# It has no wheel, and is built with the swig that it forgets to ask for.
+	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) --no-build-isolation box2d-py
 	touch $@ $(VENV)/.core

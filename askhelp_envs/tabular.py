@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from typing import Any
 
-from askhelp_envs.world import DEFAULT_DISCOUNT, ObsType, World
+from askhelp_envs.world import DEFAULT_DISCOUNT, World
 from teachers.planning import Model
 
 
-class TabularWorld(World[ObsType]):
+class TabularWorld[ObsType](World[ObsType]):
     """Samples its transitions from `P`.
 
     Attributes:

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import gymnasium as gym
 
@@ -14,12 +14,11 @@ from teachers.keyboard import question
 if TYPE_CHECKING:
     from askhelp_envs.rendering.window import Window
 
-ObsType = TypeVar("ObsType")
 
 DEFAULT_DISCOUNT = 0.99
 
 
-class World(gym.Env[ObsType, Any], ABC):
+class World[ObsType](gym.Env[ObsType, Any], ABC):
     """A base env, which has no query action until `AskForHelp` wraps it.
 
     Attributes:

@@ -1,4 +1,6 @@
-"""LunarLander, taught by the heuristic that comes with Gymnasium. Needs `pip install box2d`.
+"""LunarLander, taught by the heuristic that comes with Gymnasium.
+
+It needs a C++ compiler: `pip install swig setuptools && pip install --no-build-isolation box2d-py`
 
 askhelp run --agent clone --steps 50000 --query-cost 0.1 \\
     --env examples/lunar_lander.py:make_env --teacher examples/lunar_lander.py:advise

@@ -10,31 +10,29 @@ import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # The file of each function that compiled code can call, as it was when it was imported.
 _sources: WeakKeyDictionary[Any, bytes] = WeakKeyDictionary()
 _OWN_SOURCE = Path(__file__).read_bytes()
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, with arithmetic in the order written."""
     return _cached(function)
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, with sums in whatever order is fastest on this processor."""
     return _cached(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
-def in_place(function: Function) -> Function:
+def in_place[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, for a function that makes no array and returns none.
 
     numba then counts no references, which is most of the cost of a call, a slice or a short loop.
@@ -42,12 +40,12 @@ def in_place(function: Function) -> Function:
     return _cached(function, _nrt=False)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """As `in_place`, for a function that only compiled code calls."""
     return cast(Function, _jitted(function, _nrt=False, no_cpython_wrapper=True))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A `subroutine` that is compiled into each caller, so that vectors stay in registers."""
     return cast(Function, _jitted(function, _nrt=False, no_cpython_wrapper=True, forceinline=True))
 
@@ -68,7 +66,7 @@ def _jitted(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(**options)(function)
 
 
-def _cached(function: Function, **options: Any) -> Function:
+def _cached[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     dispatcher = _jitted(function, **options)
     # Raised where no folder for the cache can be written, as on a read-only cluster image.
     with contextlib.suppress(RuntimeError):

@@ -230,7 +230,7 @@ def find_preset(name: str) -> Preset:
     return PRESETS[name]
 
 
-def load_policy(data: bytes) -> "Policy":
+def load_policy(data: bytes) -> Policy:
     """The policy whose `to_bytes` gave `data`. Anything else raises ValueError."""
     from reference_agents.learning.policy import Policy
 

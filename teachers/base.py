@@ -5,7 +5,7 @@ import enum
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
@@ -26,7 +26,6 @@ DECLINE: Final = Decline.DECLINE
 """What a teacher answers when it has no advice. The query is then refused, and costs nothing."""
 
 Advice = int | Decline
-AnyTeacher = TypeVar("AnyTeacher", bound="Teacher")
 
 
 class NoExactTeacher(ValueError):
@@ -46,7 +45,7 @@ class Teacher(ABC):
     def seed(self, rng: np.random.Generator) -> None:  # noqa: B027
         """Take a private random stream. Called at the first reset and at every seeded one."""
 
-    def on_attach(self, env: "gym.Env[Any, Any]") -> None:  # noqa: B027
+    def on_attach(self, env: gym.Env[Any, Any]) -> None:  # noqa: B027
         """Meet the env that `AskForHelp` wraps. Called before all else, and if it changes envs."""
 
     def on_reset(self, observation: Any) -> None:  # noqa: B027
@@ -98,7 +97,7 @@ class Relay(Teacher):
     def seed(self, rng: np.random.Generator) -> None:
         self.expert.seed(rng)
 
-    def on_attach(self, env: "gym.Env[Any, Any]") -> None:
+    def on_attach(self, env: gym.Env[Any, Any]) -> None:
         self.expert.on_attach(env)
 
     def on_reset(self, observation: Any) -> None:
@@ -133,7 +132,9 @@ def listener(teacher: Teacher, hook: str) -> Teacher | None:
     return None if method in (None, getattr(Teacher, hook)) else teacher
 
 
-def copy_sharing(teacher: AnyTeacher, model: object, memo: dict[int, Any]) -> AnyTeacher:
+def copy_sharing[AnyTeacher: Teacher](
+    teacher: AnyTeacher, model: object, memo: dict[int, Any]
+) -> AnyTeacher:
     """Copy all of `teacher` but its model: `gym.make` copies each keyword several times."""
     twin = memo[id(teacher)] = copy.copy(teacher)
     memo[id(model)] = model

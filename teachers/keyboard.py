@@ -25,7 +25,7 @@ def question(keys: Mapping[str, int]) -> str:
     return f"Your advice? Press {', '.join(keys)}"
 
 
-def key_name(event: "Event") -> str:
+def key_name(event: Event) -> str:
     """Return pygame's name for the key that was pressed, or "" for any other event."""
     import pygame
 
@@ -33,7 +33,7 @@ def key_name(event: "Event") -> str:
 
 
 def wait_for_action(
-    keys: Mapping[str, int], prompt: Callable[[], None], react: Callable[["Event"], None]
+    keys: Mapping[str, int], prompt: Callable[[], None], react: Callable[[Event], None]
 ) -> int:
     """Put the question with `prompt`, and return the action of the first fitting key.
 

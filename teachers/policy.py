@@ -29,7 +29,7 @@ class PolicyTeacher(Teacher):
         action, _ = self.model.predict(observation, deterministic=True)
         return _scalar(action)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "PolicyTeacher":
+    def __deepcopy__(self, memo: dict[int, Any]) -> PolicyTeacher:
         return copy_sharing(self, self.model, memo)
 
 

@@ -32,7 +32,7 @@ class StateDraws:
         self._draw(rng)
         self._key = int(rng.integers(2**63))
 
-    def join(self, first: "StateDraws") -> None:
+    def join(self, first: StateDraws) -> None:
         """From now on give what `first` gives, in every generation."""
         self._first_generation, self._generation = first._first_generation, first._generation
         self._draws, self._key = first._draws, first._key

@@ -78,7 +78,7 @@ class TextTeacher(Teacher):
                 return DECLINE if len(named) > 1 else first_action + self._by_length[min(named) - 1]
         return DECLINE
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "TextTeacher":
+    def __deepcopy__(self, memo: dict[int, Any]) -> TextTeacher:
         return copy_sharing(self, self.complete, memo)
 
     def __repr__(self) -> str:

@@ -1,6 +1,5 @@
 """The class of env that a built-in id makes."""
 
-import inspect
 from typing import Any
 
 from gymnasium.utils import RecordConstructorArgs
@@ -8,10 +7,11 @@ from gymnasium.utils import RecordConstructorArgs
 from askhelp_envs import checks
 from askhelp_envs.advice.terms import TERM_DEFAULTS
 from askhelp_envs.advice.wrapper import AskForHelp
-from askhelp_envs.world import ObsType, World
+from askhelp_envs.signatures import signature_of
+from askhelp_envs.world import World
 
 
-class BuiltInEnv(AskForHelp[ObsType]):
+class BuiltInEnv[ObsType](AskForHelp[ObsType]):
     """A world with its offers. A subclass's signature gives the default `query_cost`.
 
     `gym.make` records the keywords in the spec. The wrapper records none of its own, because
@@ -20,7 +20,7 @@ class BuiltInEnv(AskForHelp[ObsType]):
 
     def __init__(self, world: World[ObsType], query_cost: float, **teaching: Any) -> None:
         RecordConstructorArgs.__init__(self)
-        parameters = inspect.signature(type(self)).parameters
+        parameters = signature_of(type(self)).parameters
         own = [each.name for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
         checks.known_keywords(type(self).__name__, teaching, dict.fromkeys([*own, *TERM_DEFAULTS]))
         self.default_query_cost = parameters["query_cost"].default

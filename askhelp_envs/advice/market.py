@@ -86,7 +86,7 @@ class Market:
         if not all(offer.terms.are_plain for offer in self._offers):
             self._draw_block(_FIRST_BLOCK_STEPS)
 
-    def join(self, first: "Market") -> None:
+    def join(self, first: Market) -> None:
         """Share the budgets and the draws per state of `first`. `quote` comes next."""
         for offer, theirs in zip(self._offers, first._offers, strict=True):
             self._share(offer, theirs.ration)

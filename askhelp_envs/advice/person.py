@@ -28,7 +28,7 @@ class Person(Teacher):
         react: Is given every event that is no answer.
     """
 
-    def __init__(self, ask: Callable[[str], None], react: Callable[["Event"], None]) -> None:
+    def __init__(self, ask: Callable[[str], None], react: Callable[[Event], None]) -> None:
         self._ask, self._react = ask, react
 
     def on_attach(self, env: Any) -> None:

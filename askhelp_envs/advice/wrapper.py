@@ -18,11 +18,11 @@ from askhelp_envs.advice.offer import Offer
 from askhelp_envs.advice.tariff import Prices
 from askhelp_envs.advice.teacher_choice import Staff, always_answers, uses_base_actions
 from askhelp_envs.rendering import Notice
-from askhelp_envs.world import ObsType, World
+from askhelp_envs.world import World
 from teachers import Teacher
 from teachers.state_draws import count_states
 
-StepResult = tuple[ObsType, float, bool, bool, dict[str, Any]]
+type StepResult[ObsType] = tuple[ObsType, float, bool, bool, dict[str, Any]]
 
 NO_ACTION = -1
 
@@ -42,7 +42,7 @@ _UNADVISED: dict[str, Any] = {
 }
 
 
-class AskForHelp(gym.Wrapper[ObsType, Any, ObsType, Any], RecordConstructorArgs):
+class AskForHelp[ObsType](gym.Wrapper[ObsType, Any, ObsType, Any], RecordConstructorArgs):
     """Adds an action for each offer of help: pay its price to have its teacher's action executed.
 
     With `A` base actions, numbered from 0, action `A + i` takes offer `i`. Keep this wrapper
@@ -175,7 +175,7 @@ class AskForHelp(gym.Wrapper[ObsType, Any, ObsType, Any], RecordConstructorArgs)
         offers = () if self._is_plain else self.offers
         return describe(self._market.sale, offers, self.prices, self.takeover_left, names)
 
-    def join(self, first: "AskForHelp[Any]") -> None:
+    def join(self, first: AskForHelp[Any]) -> None:
         """Become a copy in `first`'s run, sharing its budgets, its draws per state and its worlds.
 
         Call it after both have had their seeded reset. Another seeded reset leaves the run.

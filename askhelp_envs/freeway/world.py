@@ -7,7 +7,7 @@ import numpy as np
 
 from askhelp_envs import checks
 from askhelp_envs.advice.built_in import BuiltInEnv
-from askhelp_envs.world import ObsType, World
+from askhelp_envs.world import World
 from teachers.freeway import FreewayTeacher, rules
 from teachers.freeway.rules import ACTIONS, FRAME_SKIPS, GAME_FRAMES, STAY, STICKINESS, Situation
 
@@ -38,7 +38,7 @@ _STEPS = {(last, new): _equally_likely_steps(last, new) for last in ACTIONS for 
 _N_VARIANTS = len(_STEPS[STAY, STAY])
 
 
-class FreewayWorld(World[ObsType]):
+class FreewayWorld[ObsType](World[ObsType]):
     """Draws all the randomness, so that the emulator and the model agree seed for seed.
 
     Attributes:
@@ -125,7 +125,7 @@ class FreewayWorld(World[ObsType]):
         return self._observe(False), reward, hit, self.age == GAME_FRAMES, {}
 
 
-class FreewayEnv(BuiltInEnv[ObsType]):
+class FreewayEnv[ObsType](BuiltInEnv[ObsType]):
     """The keywords of both Freeway envs, which differ only in their `world_class`."""
 
     metadata = FreewayWorld.metadata

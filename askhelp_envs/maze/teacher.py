@@ -38,7 +38,7 @@ class MazeTeacher(ValueTeacher):
         self._solution = Solution(env.P, discount)
 
     @property
-    def solution(self) -> "Solution":
+    def solution(self) -> Solution:
         """That of the present maze."""
         if self._solution.model is not self.env.P:
             self._solution = Solution(self.env.P, self.discount)

@@ -1,6 +1,5 @@
 """Which agent a run is of: a preset or a user's own, with its parameters."""
 
-import inspect
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import TypeAdapter
 
+from askhelp_envs.signatures import signature_of
 from leaderboard.errors import InputError, as_input_error, suggestion
 from leaderboard.own_code import Imports, OwnCode, importing, is_code, read_named, text_for
 from leaderboard.records import Entry
@@ -49,7 +49,7 @@ class AgentSpec:
     def takes(self, parameter: str) -> bool:
         return self.accepts is None or parameter in self.accepts
 
-    def with_params(self, params: dict[str, Any]) -> "AgentSpec":
+    def with_params(self, params: dict[str, Any]) -> AgentSpec:
         """The same agent with these parameters, checked, in place of its present ones."""
         if self.code is None:
             preset = find_preset(self.name)
@@ -98,7 +98,7 @@ class AgentSpec:
             )
         return find_preset(self.name)
 
-    def grown(self, imports: Imports) -> "AgentSpec":
+    def grown(self, imports: Imports) -> AgentSpec:
         """This agent itself, unless more of the user's code has run than its snapshot has."""
         if self.code is None or not (strays := imports.strays()):
             return self
@@ -131,7 +131,7 @@ def checked_name(name: str) -> str:
 
 def _parameters(factory: Any, name: str) -> frozenset[str] | None:
     with as_input_error(f"{name} must take (task, seed)", TypeError):
-        signature = inspect.signature(factory)
+        signature = signature_of(factory)
         taken = signature.bind_partial("task", 0).arguments
     if any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
         return None

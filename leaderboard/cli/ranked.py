@@ -18,7 +18,7 @@ By = Annotated[
 ]
 
 
-def chosen_seeds(number: int | None, first: int, tracks: Sequence["Setting"]) -> range | None:
+def chosen_seeds(number: int | None, first: int, tracks: Sequence[Setting]) -> range | None:
     """The seeds that --seeds and --first-seed name; None if neither is given."""
     from leaderboard.settings import PROTOCOL_SEEDS, seeds_of
 

@@ -129,7 +129,7 @@ def reproduce(
         raise typer.Exit(1)
 
 
-def _point_keys(texts: list[str] | None, experiments: Sequence["Experiment"]) -> set[str]:
+def _point_keys(texts: list[str] | None, experiments: Sequence[Experiment]) -> set[str]:
     from leaderboard.records import exactly
 
     known = {point.key for experiment in experiments for point in experiment.study.points}
@@ -147,9 +147,9 @@ def _point_keys(texts: list[str] | None, experiments: Sequence["Experiment"]) ->
 
 
 def _run(
-    experiments: Sequence["Experiment"],
+    experiments: Sequence[Experiment],
     keys: set[str],
-    reused: Sequence["Row"],
+    reused: Sequence[Row],
     out: Path,
     jobs: int | None,
     scheduler: str | None,
@@ -163,7 +163,7 @@ def _run(
     folder = RunFolder(out)
     elsewhere = {(row.entry, row.seed): row for row in reused}
 
-    def finished() -> list["Row"]:
+    def finished() -> list[Row]:
         return [*(elsewhere | {(row.entry, row.seed): row for row in folder.rows()}).values()]
 
     # A sweep forecasts itself, but a study in which some runs wait for others takes two sweeps.

@@ -120,7 +120,7 @@ def _settings(
     qualities: Texts,
     lengths: Texts,
     keywords: dict[str, list[Any]],
-) -> "list[Setting]":
+) -> list[Setting]:
     """Each track and env under each combination of the other flags, which override a track's."""
     from leaderboard.settings import find_tracks, overridden, setting_for
     from leaderboard.sweep import check_size, combinations

@@ -35,7 +35,7 @@ class Meter(gym.Wrapper[Any, Any, Any, Any]):
         setting: Setting,
         seed: int,
         *,
-        first: "Meter | None" = None,
+        first: Meter | None = None,
         advice: Iterator[int] | None = None,
         workspace: Workspace | None = None,
         **env_keywords: Any,

@@ -29,7 +29,7 @@ _ONE_PROCESS = (
     "A run is kept in one process. For several envs, give the factories of "
     "leaderboard.make_copies to SyncVectorEnv or DummyVecEnv."
 )
-_unfinished: "weakref.WeakSet[Recording]" = weakref.WeakSet()
+_unfinished: weakref.WeakSet[Recording] = weakref.WeakSet()
 
 
 class Recording:

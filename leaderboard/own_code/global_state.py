@@ -44,7 +44,7 @@ class GlobalState(NamedTuple):
     variables: list[tuple[Any, str, Any]]
 
     @classmethod
-    def of(cls, modules: Iterable[ModuleType]) -> "GlobalState":
+    def of(cls, modules: Iterable[ModuleType]) -> GlobalState:
         torch = sys.modules.get("torch")
         return cls(
             random.getstate(),

@@ -22,7 +22,7 @@ from leaderboard.own_code.global_state import seed_generators
 from leaderboard.own_code.snapshot import OUR_PACKAGES, OwnCode, Source, is_own, read_source
 
 _OUR_FOLDERS = tuple(f"{Path(__file__).parents[2] / name}{os.sep}" for name in OUR_PACKAGES)
-_active: "Imports | None" = None
+_active: Imports | None = None
 
 
 class Imports(importlib.abc.MetaPathFinder, importlib.abc.InspectLoader):

@@ -63,14 +63,14 @@ class OwnCode:
     sources: dict[str, Source]
 
     @classmethod
-    def of_file(cls, path: Path, attribute: str, module: str) -> "OwnCode":
+    def of_file(cls, path: Path, attribute: str, module: str) -> OwnCode:
         """A file may be called anything, random.py included, so it is given a module's name."""
         sources: dict[str, Source] = {}
         _collect(module, read_source(path), path.parent, sources)
         return cls(module, attribute, sources)
 
     @classmethod
-    def of_module(cls, module: str, attribute: str, *, even_installed: bool) -> "OwnCode":
+    def of_module(cls, module: str, attribute: str, *, even_installed: bool) -> OwnCode:
         """The working directory comes first, and then Python's path."""
         package = module.partition(".")[0]
         spec = _here(package) or _on_path(package)
@@ -91,7 +91,7 @@ class OwnCode:
         texts = sorted((name, source.text) for name, source in self.sources.items())
         return digest(repr([self.attribute, texts]).encode()) if texts else ""
 
-    def grown(self, modules: Mapping[str, Path]) -> "OwnCode":
+    def grown(self, modules: Mapping[str, Path]) -> OwnCode:
         """With these modules too, and whatever Python's path now gives its import statements."""
         sources = dict(self.sources)
         for name, source in (

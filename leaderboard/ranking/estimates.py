@@ -58,7 +58,7 @@ def stratified_interval(strata: Sequence[Scores]) -> Scores:
     parts = np.column_stack([each.var(axis=1, ddof=1) for each in strata]) / seeds + 1e-30
     parts /= parts.sum(axis=1, keepdims=True)
     freedom = 1 / (parts**2 / (seeds - 1)).sum(axis=1)  # Welch and Satterthwaite's
-    tails = map(_tail, freedom, parts @ ((seeds - 1) / seeds))
+    tails = map(_tail, freedom, parts @ ((seeds - 1) / seeds), strict=True)
     return _percentiles(np.hstack([np.sort(each) for each in strata]), weights, np.array([*tails]))
 
 

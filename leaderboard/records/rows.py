@@ -99,7 +99,7 @@ class Row(BaseModel):
     def entry(self) -> Entry:
         return Entry(self.setting, self.agent, self.params, self.fingerprint)
 
-    def differences(self, other: "Row") -> list[str]:
+    def differences(self, other: Row) -> list[str]:
         """The measured columns in which the two differ by more than a spreadsheet's rounding."""
         # Format 1 lacks the newer columns, and its optimum was an estimate from a sample.
         newer = () if 1 in (self.format, other.format) else ("optimum", *_NEW_MEASURES)

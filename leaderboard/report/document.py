@@ -16,7 +16,7 @@ class Plate:
 
     name: str
     caption: str
-    draw: Callable[[], "Figure"]
+    draw: Callable[[], Figure]
 
 
 @dataclass(frozen=True)

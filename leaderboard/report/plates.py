@@ -41,7 +41,7 @@ class Cast:
     colours: Colours
 
     @classmethod
-    def of(cls, is_borrowed: Mapping[str, bool], preferred: Colours | None = None) -> "Cast":
+    def of(cls, is_borrowed: Mapping[str, bool], preferred: Colours | None = None) -> Cast:
         own = [label for label, borrowed in is_borrowed.items() if not borrowed][:MOST_DRAWN]
         rivals = [label for label, borrowed in is_borrowed.items() if borrowed][:_SHIPPED_RIVALS]
         featured = [label for label in is_borrowed if label in own or label in rivals]

@@ -156,7 +156,7 @@ class Checkpoints:
             raise ValueError("its checkpoint is damaged, someone else's, or another askhelp's")
         file.seek(0)
 
-    def _signature(self) -> "hmac.HMAC":
+    def _signature(self) -> hmac.HMAC:
         """It also covers which run this is, and the code whose objects the checkpoint holds."""
         assert self._path is not None
         assert self._options.key is not None
@@ -164,7 +164,7 @@ class Checkpoints:
 
 
 class _Tee:
-    def __init__(self, file: IO[bytes] | None, signature: "hmac.HMAC | None") -> None:
+    def __init__(self, file: IO[bytes] | None, signature: hmac.HMAC | None) -> None:
         self._file, self._signature = file, signature
 
     def write(self, block: Any) -> None:

@@ -1,18 +1,18 @@
 """An agent acts and learns in an env."""
 
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
 import gymnasium as gym
 
+from askhelp_envs.signatures import signature_of
 from reference_agents.interface import Agent, Step
 
 
 def interact(env: gym.Env[Any, Any], agent: Agent) -> Iterator[Step]:
     """Let the agent act and learn, episode after episode, and yield each step."""
     acting: Any = agent
-    takes_prices = "prices" in inspect.signature(agent.act).parameters
+    takes_prices = "prices" in signature_of(agent.act).parameters
     observation, info = env.reset()
     has_terms = "executed_action" in info
     prices = env.get_wrapper_attr("prices")

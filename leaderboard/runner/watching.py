@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from askhelp_envs.signatures import signature_of
 from leaderboard.meter import Meter, solo_points
 from leaderboard.own_code import generators_kept
 from leaderboard.records import RunFiles
@@ -87,7 +88,7 @@ def _own(agent: Agent, name: str) -> Callable[[], Any] | None:
     if not inspect.ismethod(method):
         return None
     try:
-        inspect.signature(method).bind()
+        signature_of(method).bind()
     except TypeError:
         return None
     return method

@@ -11,6 +11,7 @@ from gymnasium.envs.registration import load_env_creator
 from askhelp_envs import AskForHelp
 from askhelp_envs.advice import TERMS
 from askhelp_envs.advice.stand_ins import Silent
+from askhelp_envs.signatures import signature_of
 from leaderboard.errors import InputError
 from leaderboard.own_code import OwnCode, importing
 from leaderboard.settings.references import CODE_KEYWORDS, each_offer, is_reference, resolved
@@ -85,7 +86,7 @@ def _with_objects(offer: dict[str, Any], teachers: bool) -> dict[str, Any]:
 
 def _takes(creator: Any, term: str) -> bool:
     """Any other `**keywords` may go on to an env that has never heard of the terms."""
-    parameters = inspect.signature(creator).parameters if callable(creator) else {}
+    parameters = signature_of(creator).parameters if callable(creator) else {}
     is_seller = inspect.isclass(creator) and issubclass(creator, AskForHelp)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     return term in parameters or (is_seller and takes_any)

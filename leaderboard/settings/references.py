@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from askhelp_envs.advice.stand_ins import as_teacher
+from askhelp_envs.signatures import signature_of
 from leaderboard.errors import InputError, as_input_error
 from leaderboard.own_code import OwnCode, digest, importing, is_code, read_named, text_for
 from leaderboard.policies import policy_path, read_policy
@@ -118,4 +119,4 @@ def _built(code: Code, keyword: str) -> Any:
 
 def _takes_nothing(thing: Any) -> bool:
     """A function that can't be given an observation is a factory."""
-    return inspect.isfunction(thing) and not inspect.signature(thing).parameters
+    return inspect.isfunction(thing) and not signature_of(thing).parameters

@@ -27,7 +27,7 @@ def to_json(keywords: dict[str, Any]) -> str:
 def _normalise_json(text: str) -> str:
     try:
         keywords = json.loads(text or "{}")
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         keywords = None
     if not isinstance(keywords, dict):
         raise ValueError('it should be a JSON object, such as {"length":20}')
@@ -53,7 +53,7 @@ class Seeds(NamedTuple):
     layout: int
 
     @classmethod
-    def of(cls, seed: int) -> "Seeds":
+    def of(cls, seed: int) -> Seeds:
         return cls(*np.random.SeedSequence(seed).generate_state(3).tolist())
 
 
@@ -120,7 +120,7 @@ class Setting(BaseModel):
                 imports.seed(Seeds.of(seed).env)  # For a draw at the top of the user's file.
             return make_env(source, self.keywords(seed) | extra, teachers=teachers)
 
-    def fast_twin(self) -> "Setting":
+    def fast_twin(self) -> Setting:
         """A setting that gives the same rewards for the same seed and actions, as fast as can be.
 
         Its observations may be anything, so a price that depends on them rules it out.

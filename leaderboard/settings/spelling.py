@@ -1,6 +1,5 @@
 """From what a user typed to a setting, spelled in the one way that it is stored."""
 
-import inspect
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any
 import gymnasium as gym
 
 from askhelp_envs.advice import TERM_DEFAULTS, TERMS
+from askhelp_envs.signatures import signature_of
 from leaderboard.errors import InputError, as_input_error
 from leaderboard.own_code import OwnCode, importing, is_code, read_named, text_for
 from leaderboard.settings.making import Env, constructor, make_env, maze_rows, price_of
@@ -175,7 +175,7 @@ def _defaults(env: Env, source: str | OwnCode) -> dict[str, Any]:
     found = dict(TERM_DEFAULTS) | {
         name: parameter.default
         for each in filter(callable, [*creators, creator])
-        for name, parameter in inspect.signature(each).parameters.items()
+        for name, parameter in signature_of(each).parameters.items()
         if parameter.default is not parameter.empty
     }
     return found | (gym.spec(spec.id).kwargs if spec and is_registered else {})

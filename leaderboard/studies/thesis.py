@@ -127,7 +127,7 @@ def _exploration(
         "exploration",
         "Ways of exploring, without a teacher",
         "table B.1, figure 4.3",
-        (*map(_agent, _EXPLORERS, figures), *_IDS),
+        (*map(_agent, _EXPLORERS, figures, strict=True), *_IDS),
         (*_EXPLORATION_CLAIMS, *claims),
         track,
         original,

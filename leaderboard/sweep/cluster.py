@@ -19,11 +19,9 @@ from leaderboard.errors import InputError, as_input_error
 from leaderboard.runner import Stopped
 from leaderboard.sweep.events import (
     Failure,
-    Input,
     Messenger,
     News,
     Note,
-    Result,
     StepsDone,
     Work,
     guarded,
@@ -40,9 +38,9 @@ _NO_WORKERS = (
 )
 
 
-def on_cluster(
+def on_cluster[Input, Result](
     work: Work[Input, Result], jobs: Sequence[Input], scheduler: str, signals: Sequence[int]
-) -> Generator[tuple[Input, Result | News | Failure], None, None]:
+) -> Generator[tuple[Input, Result | News | Failure]]:
     """Yield each job's news and then its outcome. Dask redoes the job of a lost worker.
 
     Once `signals` has one, the jobs are cancelled, and those under way save themselves.
@@ -109,7 +107,9 @@ def _unpacked(index: int, news: int | str) -> tuple[int, News]:
     return index, Note(news) if isinstance(news, str) else StepsDone(news)
 
 
-def _work(work: Work[Input, Result], job: Input, topic: str, index: int) -> Result | Failure:
+def _work[Input, Result](
+    work: Work[Input, Result], job: Input, topic: str, index: int
+) -> Result | Failure:
     from distributed import Reschedule, get_worker
 
     worker = get_worker()

@@ -5,16 +5,13 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from leaderboard.errors import InputError
 from leaderboard.runner import Supervisor
 
-Input = TypeVar("Input")
-Result = TypeVar("Result")
-Work = Callable[[Input, Supervisor], Result]
+type Work[Input, Result] = Callable[[Input, Supervisor], Result]
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -76,7 +73,9 @@ class Messenger(Supervisor):
         self._send(Saving())
 
 
-def guarded(work: Work[Input, Result], job: Input, supervisor: Supervisor) -> Result | Failure:
+def guarded[Input, Result](
+    work: Work[Input, Result], job: Input, supervisor: Supervisor
+) -> Result | Failure:
     """Do a job on one thread, and make whatever it raises its outcome."""
     # The variables bind the libraries that are yet to load, and the limit those that have.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
@@ -85,5 +84,5 @@ def guarded(work: Work[Input, Result], job: Input, supervisor: Supervisor) -> Re
             return work(job, supervisor)
     except InputError as error:
         return Failure(str(error))
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return Failure(traceback.format_exc())

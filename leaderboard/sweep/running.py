@@ -189,7 +189,7 @@ class _Sweep:
                         display.finish(place, run.setting.steps, f"{run}: FAILED\n{failure.reason}")
         return again
 
-    def _events(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Any], None, None]:
+    def _events(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Any]]:
         if self._scheduler:
             return on_cluster(attempt, list(jobs), self._scheduler, self._signals)
         return on_workers(attempt, jobs, self._workers or 1, self._signals)

@@ -12,11 +12,11 @@ import time
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, Generic
+from typing import Any
 
 import psutil
 
-from leaderboard.sweep.events import Failure, Input, Messenger, News, Result, Saving, Work, guarded
+from leaderboard.sweep.events import Failure, Messenger, News, Saving, Work, guarded
 
 _SECONDS_TO_HEAR = 5.0
 _SECONDS_TO_SAVE = 120.0
@@ -25,9 +25,9 @@ _PR_SET_PDEATHSIG = 1
 _CONTEXT = multiprocessing.get_context("spawn")
 
 
-def on_workers(
+def on_workers[Input, Result](
     work: Work[Input, Result], jobs: Iterable[Input], count: int, signals: Sequence[int] = ()
-) -> Generator[tuple[Input, Result | News | Failure], None, None]:
+) -> Generator[tuple[Input, Result | News | Failure]]:
     """Yield each job's news and then its outcome. Closing the generator ends the workers.
 
     A job is drawn from `jobs` only when a worker is free for it.
@@ -62,7 +62,7 @@ def on_workers(
             worker.stop()
 
 
-class _Worker(Generic[Input]):
+class _Worker[Input]:
     def __init__(self, work: Work[Input, Any]) -> None:
         self.job: Input | None = None
         self.pipe, far_end = _CONTEXT.Pipe()
@@ -118,7 +118,7 @@ class _Worker(Generic[Input]):
         self.job = None
 
 
-def _serve(work: Work[Any, Any], pipe: "Connection[Any, Any]", must_stop: Any) -> None:
+def _serve(work: Work[Any, Any], pipe: Connection[Any, Any], must_stop: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     # Slurm sends SIGTERM to every process of a job.
     signal.signal(signal.SIGTERM, lambda *_: setattr(must_stop, "value", True))

@@ -46,7 +46,7 @@ class Classifier:
     def logits(self, observation: Any) -> Floats:
         """The log-odds of each action, averaged over the heads; shape [actions]."""
         each = self.head_logits(observation)
-        logits: Floats = each[0] if self.heads == 1 else each.sum(axis=0) / self.heads
+        logits: Floats = each[0] if self.heads == 1 else each.sum(axis=0) / np.float32(self.heads)
         return logits
 
     def probabilities(self, observation: Any) -> Floats:

@@ -32,7 +32,7 @@ class Part:
     shape: tuple[int, ...] = ()
     counts: tuple[int, ...] = ()
     starts: tuple[int, ...] = ()
-    options: tuple[tuple["Part", ...], ...] = ()
+    options: tuple[tuple[Part, ...], ...] = ()
 
     @property
     def inputs(self) -> int:

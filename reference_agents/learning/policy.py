@@ -70,7 +70,7 @@ class Policy:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Policy":
+    def from_bytes(cls, data: bytes) -> Policy:
         """Read what `to_bytes` wrote. No code in `data` is run, and anything else is refused."""
         try:
             arrays = _arrays(data)

@@ -1,6 +1,6 @@
 """The temporal-difference update's gradient for any network, and all of it for the fused one."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from reference_agents.networks.fused.forward import forward
 
 # A batch's actions, rewards, discounts, masks, weights and advised; then `agree_on_next_action`,
 # whether the loss is Huber's, and `advice_lead`. numba is slow to take a named tuple.
-Lesson: TypeAlias = tuple[Ints, Floats, Floats, Bools, Floats, Bools, bool, bool, float]
+type Lesson = tuple[Ints, Floats, Floats, Bools, Floats, Bools, bool, bool, float]
 # What `losses.temporal_difference` returns.
-Errors: TypeAlias = tuple[Floats, Floats, tuple[float, float]]
+type Errors = tuple[Floats, Floats, tuple[float, float]]
 
 
 @compiled

@@ -44,7 +44,7 @@ class FrozenNetwork(NamedTuple):
             features = features.reshape(len(inputs), -1)
         return _dense(np.maximum(_dense(features, self.hidden), 0), self.output)
 
-    def with_outputs(self, mix: Floats) -> "FrozenNetwork":
+    def with_outputs(self, mix: Floats) -> FrozenNetwork:
         """The network whose outputs are these times `mix` [outputs, new outputs]."""
         return self._replace(output=Layer(*(array @ mix for array in self.output)))
 

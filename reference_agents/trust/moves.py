@@ -1,7 +1,5 @@
 """The moves that have been seen: a place, an action, and where it led."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from reference_agents.arrays import Bools, Doubles, Ints
@@ -11,7 +9,7 @@ from reference_agents.trust.recognition import Means
 # The rows of `ends`, and of `tallies`. A start has no origin, and a termination no destination.
 ORIGIN, ACTION, DESTINATION = range(3)
 TIMES, WEIGHT, REWARD = range(3)
-Table: TypeAlias = tuple[Ints, Doubles, int]
+type Table = tuple[Ints, Doubles, int]
 
 MEMORY = 0.98  # The weight that an action's earlier outcomes keep each time that it is taken.
 

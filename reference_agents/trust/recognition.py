@@ -5,7 +5,6 @@ so as a move is repeated, it is filed anew under the place that its mean fits.
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from reference_agents.arrays import Doubles, Floats
 from reference_agents.compiling import in_place, vectorised
 
 # Each one's mean observation, and how many observations that is of; 0 where there is none.
-Means: TypeAlias = tuple[Floats, Doubles]
+type Means = tuple[Floats, Doubles]
 
 NOWHERE = -1
 TOLERANCE = 3.0  # In standard deviations of the squared distance that noise alone would give.

@@ -31,7 +31,7 @@ class Tally:
     spent: float = 0.0
     charges: float = 0.0
 
-    def faded_and(self, weight: float, later: "Tally") -> "Tally":
+    def faded_and(self, weight: float, later: Tally) -> Tally:
         pairs = zip(astuple(self), astuple(later), strict=True)
         return Tally(*(weight * old + new for old, new in pairs))
 

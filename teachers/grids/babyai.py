@@ -43,5 +43,5 @@ class BabyAITeacher(Teacher):
 
         try:
             self._advice = int(self._bot.replan(action))
-        except (AssertionError, DisappearedBoxError):
+        except AssertionError, DisappearedBoxError:
             self._bot, self._advice = None, DECLINE

@@ -1,6 +1,6 @@
 """The fused MLP's backward pass, with Adam's step inside it. `products` describes the arrays."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy import float32 as f32
 
@@ -34,7 +34,7 @@ from reference_agents.networks.fused.simd import (
 
 # A matrix for each head [heads, panels, rows, 64], Adam's moments [heads, panels, rows, 2, 64],
 # and the last step at which each row had a gradient [heads, panels, rows].
-Trainable: TypeAlias = tuple[Floats, Floats, Ints]
+type Trainable = tuple[Floats, Floats, Ints]
 
 
 @in_place

@@ -9,7 +9,7 @@ A ReLU layer has one row per input, and its biases as the last row. The output l
 transposed, one row per output, since it seldom has 64 outputs.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from reference_agents.arrays import Floats, Ints
 from reference_agents.compiling import inlined
@@ -30,7 +30,7 @@ from reference_agents.networks.fused.simd import (
 )
 
 # A batch's values [panels, samples, 64], and the masks of those not zero [panels, samples].
-Masked: TypeAlias = tuple[Floats, Ints]
+type Masked = tuple[Floats, Ints]
 
 # What adding a row to four sums at once costs, where adding it to one costs 1.
 SHARED_COST = 2.5 if STRIP == LANES else 3.4

@@ -101,7 +101,7 @@ class Ensemble(nn.Module):
 
 def _layers(module: nn.Module) -> list[Layer]:
     arrays = [parameter.detach().cpu().numpy().copy() for parameter in module.parameters()]
-    return list(map(Layer, arrays[::2], arrays[1::2]))
+    return list(map(Layer, arrays[::2], arrays[1::2], strict=True))
 
 
 def _scale_gradient(values: Tensor, scale: float) -> Tensor:

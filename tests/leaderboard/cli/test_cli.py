@@ -114,3 +114,39 @@ def test_start_up_loads_nothing_heavy(module, unwanted):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not set(unwanted.split()) & set(loaded)
+
+
+ANNOTATED = """
+from typing import TYPE_CHECKING
+
+import gymnasium as gym
+
+if TYPE_CHECKING:
+    from nowhere import Unknown
+
+def make_env(scale: Unknown = 1) -> Unknown:
+    return gym.make("CartPole-v1")
+
+def advise(observation: Unknown) -> Unknown:
+    return 0
+
+class Agent:
+    def __init__(self, task: Unknown, seed: Unknown):
+        self.task = task
+
+    def act(self, observation: Unknown, prices: Unknown):
+        return self.task.query_action
+
+    def learn(self, step: Unknown):
+        pass
+
+    def metrics(self) -> Unknown:
+        return {}
+"""
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports(askhelp):
+    Path("typed.py").write_text(ANNOTATED)
+    code = "--agent typed.py:Agent --env typed.py:make_env --teacher typed.py:advise"
+    result = askhelp(f"run {code} --steps 50 --seeds 1")
+    assert not result.status, result.err
