@@ -154,6 +154,14 @@ PRESETS = {
     "confidence": Preset(
         "Follows a classifier of the advice, and asks when that is unsure",
         {**_CLONING, "ask": "confidence", "confidence_threshold": 0.95},
+        # Frames look so alike at first that a few equal answers would make it sure of all.
+        for_pixels={
+            "first_queries": 10_000,
+            "confidence_threshold": 0.85,
+            "rehearsals": 1,
+            "head_width": 256,
+            "learning_rate": 3e-4,
+        },
     ),
     "ensemble-dagger": Preset(
         "Follows several classifiers, and asks when they disagree", {**_ENSEMBLE, "ask": "ensemble"}

@@ -249,3 +249,10 @@ def test_the_manual_names_every_preset_and_parameter(request):
     manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     names = {each.name for preset in PRESETS.values() for each in fields(preset.schema)}
     assert [name for name in sorted(names | set(PRESETS)) if f"`{name}`" not in manual] == []
+
+
+def test_a_value_that_only_flat_observations_default_to_is_kept_for_images():
+    preset, given = PRESETS["confidence"], {"confidence_threshold": 0.95}
+    images = Task(spaces.Box(0, 255, (4, 84, 84), np.uint8), 3, 0.02, 9)
+    assert preset.settings(images, {}).confidence_threshold == 0.85
+    assert preset.settings(images, preset.changes(given)).confidence_threshold == 0.95
