@@ -7,9 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 demo: $(VENV)/.core
 	$(BIN)/askhelp run --agent trust,confidence,always-ask --track frugal,misled,forks \
-		--steps 15000 --seeds 1 --out runs/demo
+		--seeds 1 --out runs/demo
 	$(BIN)/askhelp report runs/demo -o runs/demo/report.html
-	@echo "Open runs/demo/report.html. Then see the full suite: $(BIN)/askhelp board --track suite"
+	@echo "Open runs/demo/report.html. For all twelve tracks: $(BIN)/askhelp board --track suite"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal

@@ -2,7 +2,7 @@
 
 import json
 import runpy
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 
@@ -49,6 +49,9 @@ def test_each_kept_record_gives_its_shipped_row():
     shipped = [*read_board(SHIPPED_BOARD), *read_board(STUDY_ROWS)]
     kept = read_rows(STUDY_RECORDS)
     assert {row for row in shipped if row.format > 1} <= set(kept)
+    recorded = {(row.entry, row.seed) for row in kept}
+    lacking = Counter(row.track for row in shipped if (row.entry, row.seed) not in recorded)
+    assert lacking == {"maze-quick": 90, "freeway-objects": 15}  # As the README says.
     assert set(rows_as_csv(kept).splitlines()) <= set(rows_as_csv(shipped).splitlines())
 
 

@@ -144,10 +144,15 @@ def _fresh(
     offered: dict[Path, Row], slots: dict[Slot, list[Row]], replace: bool
 ) -> dict[Path, Row]:
     """The runs that would change the board."""
+
+    def is_there(row: Row, held: Row) -> bool:
+        # A later format says more of the same run, such as its solo rate.
+        return _same(row, held) and not (replace and row.format > held.format)
+
     fresh = {
         path: row
         for path, row in offered.items()
-        if not any(_same(row, held) for held in slots.get(_slot(row), []))
+        if not any(is_there(row, held) for held in slots.get(_slot(row), []))
     }
     _refuse(
         f"The board has another result for {describe_run(row.entry, row.seed)} "

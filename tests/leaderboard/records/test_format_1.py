@@ -71,6 +71,16 @@ def test_submit_computes_the_optimum_anew(askhelp):
     assert row.net_reward == row.optimum == 100_000 - 9_999
 
 
+def test_replace_brings_the_row_of_a_repeated_run_up_to_date(askhelp):
+    shutil.copy(DATA / "board.csv", "board.csv")
+    askhelp("run --agent always-ask --track chain --seeds 1")
+    for flag, version in [("", 1), ("--replace", 2)]:
+        askhelp(f"submit runs --board board.csv {flag}")
+        rows = read_board(Path("board.csv"))
+        (row,) = (each for each in rows if (each.agent, each.seed) == ("always-ask", 0))
+        assert row.format == version
+
+
 def test_a_freeway_record_that_the_new_reset_changes_is_refused_with_the_reason():
     with pytest.raises(InputError, match="chicken in mid-road"):
         verified(*DATA.glob("changed/*Freeway*"))
