@@ -131,7 +131,8 @@ def _serve(work: Work[Any, Any], pipe: Connection[Any, Any], must_stop: Any) -> 
         while not must_stop.value:
             messenger = Messenger(pipe.send, lambda: must_stop.value, interval=0.2)
             pipe.send(guarded(work, pipe.recv(), messenger))
-    gc.freeze()  # Spares the exit a collection of numba's and torch's many objects.
+    if sys.modules.keys().isdisjoint({"ale_py", "triton"}):  # These list what is left as leaks.
+        gc.freeze()  # Spares the exit a collection of numba's many objects.
 
 
 def _exit_with_parent() -> None:

@@ -150,3 +150,10 @@ def test_annotations_may_name_what_only_a_type_checker_imports(askhelp):
     code = "--agent typed.py:Agent --env typed.py:make_env --teacher typed.py:advise"
     result = askhelp(f"run {code} --steps 50 --seeds 1")
     assert not result.status, result.err
+
+
+def test_a_worker_that_ran_the_emulator_leaves_quietly(launch):
+    run = "leaderboard run --agent random --env AskHelp-Freeway-v0 --steps 5 --seeds 1"
+    out, err = launch(run).communicate()
+    assert "random" in out
+    assert "leaked" not in err
