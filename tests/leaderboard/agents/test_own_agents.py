@@ -129,6 +129,12 @@ def test_the_manuals_code_runs(askhelp, in_tmp, capsys):
     assert "1,920.0" in capsys.readouterr().out  # Twenty episodes of 96.
 
 
+def test_the_manuals_first_agent_runs_on_the_suite_as_the_readme_says(askhelp, in_tmp):
+    (in_tmp / "my_agent.py").write_text(python_blocks("own-agents.md")[0])
+    askhelp("run --agent my_agent.py:MyAgent --track suite --steps 20 --seeds 1 --jobs 1")
+    assert [row.queries > 0 for row in read_rows(in_tmp / "runs")] == [True] * 12
+
+
 def test_the_manuals_pytorch_agent_learns_and_reports(in_tmp):
     (in_tmp / "cloner.py").write_text(python_blocks("own-agents.md")[1])
     record = perform(Run(setting_for("AskHelp-Chain-v0", 1000), find_agent("cloner.py:Cloner"), 0))
