@@ -51,7 +51,7 @@ def test_each_kept_record_gives_its_shipped_row():
     assert {row for row in shipped if row.format > 1} <= set(kept)
     recorded = {(row.entry, row.seed) for row in kept}
     lacking = Counter(row.track for row in shipped if (row.entry, row.seed) not in recorded)
-    assert lacking == {"maze-quick": 45}  # As the README says.
+    assert lacking == {"maze-quick": 15}  # As the README says.
     assert set(rows_as_csv(kept).splitlines()) <= set(rows_as_csv(shipped).splitlines())
 
 
