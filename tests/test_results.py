@@ -2,7 +2,7 @@
 
 import json
 import runpy
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from random import Random
 
@@ -45,14 +45,13 @@ def test_each_entry_skips_no_seed_and_has_todays_definition(path):
         assert find_agent(entry.agent, **json.loads(entry.params)).entry(entry.setting) == entry
 
 
-def test_each_kept_record_gives_its_shipped_row():
+def test_each_shipped_row_has_its_record_and_each_record_its_row():
     shipped = [*read_board(SHIPPED_BOARD), *read_board(STUDY_ROWS)]
-    kept = read_rows(STUDY_RECORDS)
-    assert {row for row in shipped if row.format > 1} <= set(kept)
-    recorded = {(row.entry, row.seed) for row in kept}
-    lacking = Counter(row.track for row in shipped if (row.entry, row.seed) not in recorded)
-    assert lacking == {"maze-quick": 15}  # As the README says.
-    assert set(rows_as_csv(kept).splitlines()) <= set(rows_as_csv(shipped).splitlines())
+    assert set(read_rows(STUDY_RECORDS)) == set(shipped)
+
+
+def test_the_records_keep_a_clone_small():
+    assert sum(path.stat().st_size for path in TABLES["RECORDS"]) < 120e6
 
 
 @pytest.mark.parametrize("path", Random(0).sample(TABLES["RECORDS"], 3), ids=lambda p: p.name)
